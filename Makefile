@@ -1,0 +1,59 @@
+PYTHON ?= python3
+MODELS ?= official
+MANIFEST ?= lemas
+OUT ?= build/lemas-demo-$(shell date -u +%Y%m%d-%H%M%S)
+OUT := $(OUT)
+
+BIN := .venv/bin
+HARNESS := $(BIN)/speech-harness
+INSTALL := $(BIN)/python -m pip install --quiet --no-deps
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+
+.PHONY: demo test lint image reproduce-lemas bench lock
+
+demo: .venv/runtime.installed
+	$(HARNESS) score sample/meta.lst sample/generated --language en --models small --out build/demo --force
+
+test: .venv/dev.installed
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy --strict harness
+	$(BIN)/lint-imports
+
+image: .venv/runtime.installed
+	$(HARNESS) image "$(MANIFEST)" --models $(MODELS) $(if $(DATA),--data "$(DATA)")
+
+# `claims` exits with 1 for a finding about the paper, which is this target's output and not its failure.
+reproduce-lemas: .venv/runtime.installed
+	$(if $(KEY),@test -f "$(KEY)" || { echo "KEY=$(KEY): no such file. Make one with: $(HARNESS) keygen NAME" >&2; exit 2; })
+	$(HARNESS) prepare lemas-demo --out build/lemas-demo-data $(if $(DATA),--from "$(DATA)")
+	$(HARNESS) image lemas-demo --data build/lemas-demo-data --models $(MODELS)
+	$(HARNESS) run lemas-demo --data build/lemas-demo-data --models $(MODELS) --container --out "$(OUT)"
+	$(if $(KEY),$(HARNESS) sign "$(OUT)" --key "$(KEY)")
+	$(HARNESS) verify "$(OUT)"
+	$(HARNESS) claims lemas "$(OUT)" || test $$? -eq 1
+	@echo
+	@echo "These 20 clips a system are a sample that the authors chose to show. They are not the paper's"
+	@echo "test set, whose outputs are unpublished, so they neither confirm nor refute its Table 4."
+
+bench: .venv/dev.installed
+	$(BIN)/python -m benchmarks.throughput $(ARGS)
+
+# Needs uv. The other two locks take their versions from the first.
+lock:
+	$(COMPILE) pyproject.toml --all-extras --group build --group dev -o requirements/dev.txt
+	$(COMPILE) pyproject.toml --group build -c requirements/dev.txt -o requirements/runtime.txt
+	echo pyworld | $(COMPILE) - --no-deps -c requirements/dev.txt -o requirements/pitch.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: requirements/%.txt pyproject.toml | $(BIN)/python
+	@echo "Installing the locked packages into .venv (about 6 GB the first time)."
+	$(INSTALL) --require-hashes -r $<
+	$(INSTALL) --no-build-isolation --editable .
+	@touch $@

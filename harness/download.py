@@ -1,0 +1,51 @@
+"""Resumable downloads over HTTP."""
+
+import time
+from pathlib import Path
+
+from harness.progress import Progress
+
+_TIMEOUT_SECONDS = (15, 120)
+_CHUNK_BYTES = 2**16
+_MOST_UNKNOWN_BYTES = 2**26
+_TRIES_WITHOUT_PROGRESS = 3
+_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+
+
+class DownloadFailed(Exception):
+    """Holds the cause in a few words. What arrived stays on disk for the next try."""
+
+
+def download(url: str, target: Path, size: int | None, label: str, progress: Progress) -> None:
+    """Fetch a file of `size` bytes, or a small one of unknown size, going on from what `target` holds."""
+    import requests
+
+    size = size or _MOST_UNKNOWN_BYTES
+    target.touch()
+    fruitless = 0
+    with progress.stage(label, size, "bytes") as advance:
+        furthest = target.stat().st_size
+        advance(furthest)
+        while (start := target.stat().st_size) < size:
+            headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
+            try:
+                with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
+                    if not response.ok and response.status_code not in _PASSING_STATUSES:
+                        raise DownloadFailed(f"the server answered {response.status_code}")
+                    response.raise_for_status()
+                    resumed = response.status_code == 206
+                    advance(0 if resumed else -start)
+                    with target.open("ab" if resumed else "wb") as stream:
+                        for chunk in response.iter_content(_CHUNK_BYTES):
+                            advance(stream.write(chunk))
+                            if stream.tell() > size:
+                                break
+                return
+            except requests.RequestException as error:
+                fruitless = 0 if target.stat().st_size > furthest else fruitless + 1
+                furthest = max(furthest, target.stat().st_size)
+                if fruitless == _TRIES_WITHOUT_PROGRESS:
+                    if isinstance(error, requests.HTTPError):
+                        raise DownloadFailed(f"the server answered {error.response.status_code}") from None
+                    raise DownloadFailed(f"the connection failed ({type(error).__name__})") from None
+                time.sleep(fruitless / 2)

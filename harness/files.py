@@ -1,0 +1,105 @@
+"""Hashing, reading and atomic writing of files."""
+
+import hashlib
+import json
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from harness.errors import BadInput
+
+_CHECKSUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
+
+
+def sha256_bytes(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def sha256_file(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def sha256_json(value: object) -> str:
+    return sha256_bytes(json.dumps(value, sort_keys=True, separators=(",", ":")).encode())
+
+
+def read_limited(path: Path, most_bytes: int) -> bytes:
+    """The bytes of a file that the user named."""
+    if not path.is_file():
+        raise BadInput(f"{path}: {'not a plain file' if path.exists() else 'no such file'}. Check the path.")
+    if path.stat().st_size > most_bytes:
+        raise BadInput(f"{path}: larger than the limit of {most_bytes / 2**20:g} MiB. Is it the right file?")
+    return path.read_bytes()
+
+
+def decode_text(data: bytes, name: str | Path) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{name}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, this leaves U+2028 and its kin inside a line."""
+    return re.split(r"\r\n|\r|\n", text)
+
+
+def format_checksums(hashes: Mapping[str, str]) -> str:
+    """The format of `sha256sum`."""
+    return "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes))
+
+
+def parse_checksums(text: str, name: str | Path) -> dict[str, str]:
+    hashes: dict[str, str] = {}
+    for number, line in enumerate(split_lines(text), 1):
+        if not line.strip():
+            continue
+        match = _CHECKSUM_LINE.fullmatch(line)
+        if not match:
+            raise BadInput(f"{name}, line {number}: expected a SHA-256, two spaces and a path, as sha256sum writes.")
+        path, digest = match[2].removeprefix("./"), match[1].lower()
+        if hashes.setdefault(path, digest) != digest:
+            raise BadInput(f"{name}, line {number}: {path} is listed twice, with different checksums.")
+    return hashes
+
+
+def _scratch_beside(path: Path) -> Path:
+    """A hidden, unused name on the same file system, so that a rename can finish the write."""
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = _scratch_beside(path)
+    try:
+        with scratch.open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_new_folder(files: Iterable[tuple[str, bytes]], folder: Path, require_replaceable: Callable[[], None]) -> None:
+    """The folder gets its name only when it is whole."""
+    require_replaceable()
+    folder = folder.resolve()
+    scratch, old = _scratch_beside(folder), _scratch_beside(folder)
+    try:
+        for name, data in files:
+            write_atomically(scratch / name, data)
+        require_replaceable()
+        if folder.exists():
+            folder.rename(old)
+        scratch.rename(folder)
+    finally:
+        if old.exists() and not folder.exists():
+            old.rename(folder)
+        for leftover in (scratch, old):
+            shutil.rmtree(leftover, ignore_errors=True)
