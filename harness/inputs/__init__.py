@@ -1,0 +1,1 @@
+"""Manifests, lists and audio, read into typed values."""

@@ -1,0 +1,84 @@
+"""Test lists from the files that the LEMAS authors publish."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from harness.errors import BadInput
+from harness.files import decode_text, read_limited, sha256_bytes, split_lines
+from harness.inputs.list_formats import LineFault
+from harness.inputs.utterances import MOST_LIST_BYTES
+
+UTTERANCES_PER_LANGUAGE = 10
+
+ListRow = dict[str, str]
+
+_TARGET_KEY = re.compile(r".+--([a-z]{2})_.+")
+_EDIT_MARK = re.compile(r"【([^】]*)】\s*/\s*【([^】]*)】")
+_SAFE_KEY = re.compile(r"[a-z]{2}_[\w.-]+")
+
+
+def _lines(path: Path) -> list[str]:
+    return split_lines(decode_text(read_limited(path, MOST_LIST_BYTES), path))
+
+
+def demo_rows(folder: Path, texts: Collection[str]) -> Iterator[ListRow]:
+    """Each text file holds the prompt's transcript, then the text. Its name ends in the key of the text."""
+    for name in sorted(texts):
+        stem = Path(name).stem
+        prompt_text, text = _lines(folder / name)[:2]
+        language = _TARGET_KEY.sub(r"\1", stem)
+        yield {"id": stem, "language": language, "text": text, "prompt": f"{name[:-4]}.mp3", "prompt_text": prompt_text}
+
+
+def edit_rows(folder: Path) -> Iterator[ListRow]:
+    """Each text file holds one line, with its edit marked 【original】/ 【replacement】."""
+    for path in sorted(folder.glob("gt/*.txt")):
+        marked = _lines(path)[0].strip()
+        if not _EDIT_MARK.search(marked):
+            raise LineFault(path, 1, "expected an edit marked as 【original】/ 【replacement】")
+        texts = {"text": _EDIT_MARK.sub(r"\2", marked), "source_text": _EDIT_MARK.sub(r"\1", marked)}
+        yield {"id": path.stem, "language": path.stem[:2], **texts, "source": f"gt/{path.stem}.mp3"}
+
+
+def draw_utterances(metadata: Path, languages: Collection[str], seed: int) -> list[ListRow]:
+    """Ten for each language. Ranked by a hash of the seed and the key, so that no library's version matters."""
+    by_language: dict[str, dict[str, ListRow]] = defaultdict(dict)
+    for number, line in enumerate(_lines(metadata), 1):
+        if line.strip():
+            try:
+                fields = json.loads(line)
+                entry = {name: fields[name].strip() for name in ("key", "file_name", "txt")}
+            except (ValueError, LookupError, TypeError, AttributeError):
+                raise LineFault(metadata, number, "expected a JSON object with key, file_name and txt") from None
+            if not _SAFE_KEY.fullmatch(entry["key"]):
+                raise LineFault(metadata, number, "expected a key such as de_abc-00001")
+            by_language[entry["key"][:2]][entry["key"]] = entry
+    drawn = []
+    for language in languages:
+        keys = sorted(by_language[language], key=lambda key: sha256_bytes(f"{seed} {key}".encode()))
+        if len(keys) < UTTERANCES_PER_LANGUAGE:
+            raise BadInput(
+                f"{metadata} has {len(keys)} utterance(s) in {language}; the list needs ten. Get the whole set."
+            )
+        drawn += [by_language[language][key] for key in keys[:UTTERANCES_PER_LANGUAGE]]
+    return drawn
+
+
+def prompt_path(utterance: ListRow) -> str:
+    return f"prompts/{utterance['key']}{Path(utterance['file_name']).suffix}"
+
+
+def crossed_rows(utterances: Collection[ListRow]) -> Iterator[ListRow]:
+    """Every prompt with every text."""
+    for target in utterances:
+        for prompt in utterances:
+            yield {
+                "id": f"{prompt['key']}--{target['key']}",
+                "language": target["key"][:2],
+                "text": target["txt"],
+                "prompt": prompt_path(prompt),
+                "prompt_text": prompt["txt"],
+            }

@@ -1,0 +1,109 @@
+"""The layouts of a test list, each read into numbered lines of named fields."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.errors import BadInput
+
+Fields = dict[str, str]
+Numbered = Iterator[tuple[int, Fields]]
+
+_SEED_TTS_LAYOUTS = {
+    2: ("id", "text"),
+    3: ("id", "text", "prompt"),
+    4: ("id", "prompt_text", "prompt", "text"),
+    5: ("id", "prompt_text", "prompt", "text", "reference"),
+}
+_SEED_TTS_ORDER = "The fields are: id|prompt text|prompt audio|text, or id|text|prompt audio, or id|text"
+_AUDIO_PATH = re.compile(r".+\.(wav|flac|mp3|ogg|opus|m4a|aiff?)", re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+_MOST_LINES_ABOVE_HEADER = 20
+
+
+class LineFault(BadInput):
+    def __init__(self, path: Path, number: int, cause: str) -> None:
+        super().__init__(f"{path}, line {number}: {cause}.")
+
+
+def read_fields(path: Path, lines: list[str]) -> Numbered:
+    reader = {".jsonl": _json_lines, ".ndjson": _json_lines, ".json": _json_lines, ".csv": _table, ".tsv": _table}
+    return reader.get(path.suffix.lower(), _seed_tts)(path, lines)
+
+
+def _column_name(written: str) -> str:
+    return re.sub(r"[\s-]+", "_", written.strip().lower())
+
+
+def _seed_tts(path: Path, lines: list[str]) -> Numbered:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        cells = [cell.strip() for cell in line.split("|")]
+        if len(cells) not in _SEED_TTS_LAYOUTS:
+            raise LineFault(path, number, f"{len(cells)} field(s). {_SEED_TTS_ORDER}; a text cannot hold a |")
+        fields = dict(zip(_SEED_TTS_LAYOUTS[len(cells)], cells, strict=True))
+        for column in ("prompt", "reference"):
+            if fields.get(column) and not _AUDIO_PATH.fullmatch(fields[column]):
+                cause = f"found {fields[column]!r} where an audio path belongs. {_SEED_TTS_ORDER}"
+                raise LineFault(path, number, f"{cause}; a text cannot hold a |")
+        if re.fullmatch(r"\S+", fields["text"]) and _AUDIO_PATH.fullmatch(fields["text"]):
+            raise LineFault(path, number, f"found the path {fields['text']} where the text belongs. {_SEED_TTS_ORDER}")
+        yield number, fields
+
+
+def _json_lines(path: Path, lines: list[str]) -> Numbered:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            pairs = json.loads(line, parse_int=str, parse_float=str, object_pairs_hook=tuple)
+        except (json.JSONDecodeError, RecursionError):
+            pairs = None
+        if not isinstance(pairs, tuple):
+            raise LineFault(path, number, 'expected one JSON object a line, such as {"id": "u1", "text": "Hello."}')
+        fields = {_column_name(key): value for key, value in pairs}
+        if len(fields) < len(pairs):
+            raise LineFault(path, number, "a key appears twice")
+        yield number, {column: value for column, value in fields.items() if value is not None}
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if delimiter != "\t":
+        return next(csv.reader([line.strip()], delimiter=delimiter, strict=True, skipinitialspace=True), [])
+    # Most programs write tab-separated text with no quoting, so a cell may begin with a quotation mark.
+    cells = (cell.strip() for cell in line.split("\t"))
+    return [match[1].replace('""', '"') if (match := _QUOTED_CELL.fullmatch(cell)) else cell for cell in cells]
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines[:_MOST_LINES_ABOVE_HEADER], 1):
+        for delimiter in ",;\t":
+            columns = [_column_name(cell.strip().strip('"')) for cell in line.strip("\r\n").split(delimiter)]
+            if {"id", "text"} <= set(columns):
+                return number, delimiter, columns
+    raise LineFault(path, 1, "no header with the columns id and text, separated by commas, semicolons or tabs")
+
+
+def _table(path: Path, lines: list[str]) -> Numbered:
+    header_number, delimiter, columns = _find_header(path, lines)
+    named = [column for column in columns if column]
+    if len(set(named)) < len(named):
+        raise LineFault(path, header_number, "a column appears twice")
+    least = columns.index(named[-1]) + 1
+    for number, line in enumerate(lines[header_number:], header_number + 1):
+        try:
+            cells = _cells(line, delimiter)
+        except csv.Error as error:
+            cause = f"its quotation marks do not pair up ({error}). Keep a row on one line and double inner quotes"
+            raise LineFault(path, number, cause) from None
+        if not any(cell.strip() for cell in cells):
+            continue
+        if len(cells) < least or any(cell.strip() for cell in cells[least:]):
+            cause = f"{len(cells)} cell(s) under a header of {least}. Put a text that holds {delimiter!r} in quotes"
+            raise LineFault(path, number, cause)
+        fields = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
+        if (_column_name(fields["id"]), _column_name(fields["text"])) != ("id", "text"):  # Joined files repeat it.
+            yield number, fields
