@@ -1,0 +1,1 @@
+"""The model store, and one adapter for each network. No other package imports torch."""

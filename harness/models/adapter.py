@@ -1,0 +1,90 @@
+"""What the engine asks of an adapter, and which adapter does which job."""
+
+import importlib
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from harness.metrics.metric import Output
+
+MODEL_RATE = 16_000
+
+Options = Mapping[str, str]
+Prepared = TypeVar("Prepared")
+
+
+@dataclass(frozen=True)
+class _Entry:
+    path: str  # In text, so that an adapter's libraries load only when it is used.
+    least_samples: int = 0  # At 16 kHz.
+    most_seconds: float = math.inf
+
+
+_ADAPTERS: dict[tuple[str, str | None], _Entry] = {
+    ("transcribe", "whisper"): _Entry("whisper.Whisper", 2),
+    ("near-ties", "whisper"): _Entry("whisper_ties.WhisperNearTies", 2),
+    ("transcribe", "paraformer"): _Entry("paraformer.Paraformer", 400, 300),
+    ("embed", "wavlm-ecapa"): _Entry("wavlm_ecapa.WavLMEcapa", 720, 300),
+    ("embed", "wavlm-xvector"): _Entry("wavlm_xvector.WavLMXVector", 5200, 120),
+    ("embed", "ge2e"): _Entry("ge2e.Ge2e", 400),
+    ("transcribe-long", "whisper"): _Entry("whisper_long.WhisperLong", 400),
+    ("align", "wav2vec2-ctc"): _Entry("aligner.CtcAligner", 400, 300),
+    ("dnsmos", "dnsmos"): _Entry("dnsmos.Dnsmos"),
+    ("mosnet", "mosnet"): _Entry("mosnet.Mosnet", 0, 600),
+    ("pitch", None): _Entry("prosody.Pitch", 400, 600),
+    ("energy", None): _Entry("prosody.Energy", 0, 600),
+}
+"""By job and architecture."""
+
+HALF_PRECISION_JOBS = {("transcribe", "whisper")}
+"""These can run in fp16. They give `tokens`, and `gaps`: how far each one's logit led the next best."""
+
+ROLE_JOBS = {
+    "asr": "transcribe",
+    "asr-zh": "transcribe",
+    "speaker": "embed",
+    "aligner": "align",
+    "dnsmos": "dnsmos",
+    "mosnet": "mosnet",
+}
+
+
+class Adapter(ABC, Generic[Prepared]):
+    """Turns files into outputs. An output must not depend on the other files in its batch."""
+
+    @abstractmethod
+    def __init__(self, files: Mapping[str, Path], device: str, half: bool) -> None: ...
+
+    @abstractmethod
+    def prepare(self, data: bytes, options: Options) -> Prepared:
+        """Decode and resample. Runs in a thread while an earlier batch is inferred. May raise `Unscorable`."""
+
+    @abstractmethod
+    def infer(self, batch: Sequence[Prepared]) -> list[Output]: ...
+
+    def batch_size(self, seconds: float) -> int:
+        """How many clips of this length to take at once."""
+        return 1
+
+    def device_name(self) -> str:
+        return "cpu"
+
+
+def has_adapter(job: str, architecture: str | None) -> bool:
+    return (job, architecture) in _ADAPTERS
+
+
+def length_fault(job: str, architecture: str | None, seconds: float) -> str | None:
+    entry = _ADAPTERS[job, architecture]
+    if seconds and math.ceil(round(seconds * MODEL_RATE, 6)) < entry.least_samples:
+        return "too-short"
+    return "too-long" if seconds > entry.most_seconds else None
+
+
+def adapter_class(job: str, architecture: str | None) -> type[Adapter[object]]:
+    module, name = _ADAPTERS[job, architecture].path.split(".")
+    found: type[Adapter[object]] = getattr(importlib.import_module(f"harness.models.{module}"), name)
+    return found

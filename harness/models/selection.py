@@ -1,0 +1,81 @@
+"""From the names that a user or a protocol gives to verified files on disk."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.errors import BadInput
+from harness.files import sha256_file
+from harness.models.pins import ModelFile, ModelRecord, Pin, pin_named
+from harness.models.store import Store
+
+OWN_SOURCE = "supplied by the user"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A pin, with the user's own weights in its place if there is a path."""
+
+    name: str
+    path: Path | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.path}" if self.path else self.name
+
+    @property
+    def pin(self) -> Pin:
+        return pin_named(self.name)
+
+    def own_files(self) -> dict[str, Path]:
+        """A file stands in for the pin's weights; a folder, for each of the pin's files that it holds."""
+        if self.path is None:
+            return {}
+        if self.path.is_file():
+            return {self.pin.weights: self.path}
+        if not (self.path / self.pin.weights).is_file():
+            raise BadInput(f"{self.path}: expected a weights file, or a folder that holds {self.pin.weights}.")
+        return {name: self.path / name for name in self.pin.files if (self.path / name).is_file()}
+
+    def stored_files(self) -> list[tuple[Pin, str]]:
+        own = self.own_files()
+        return [(self.pin, name) for name in self.pin.files if name not in own]
+
+
+@dataclass(frozen=True)
+class Model:
+    choice: Choice
+    record: ModelRecord
+    paths: Mapping[str, Path]
+
+
+def parse_choices(written: Iterable[str]) -> dict[str, Choice]:
+    """Each as `ROLE=NAME` or `ROLE=NAME@PATH`."""
+    choices = {}
+    for text in written:
+        role, _, rest = text.partition("=")
+        name, at, path = rest.partition("@")
+        if not (role and name) or (at and not path) or role in choices:
+            raise BadInput(
+                f"--model {text}: give each role once, as ROLE=NAME or ROLE=NAME@PATH, like asr=whisper-small."
+            )
+        choices[role] = Choice(pin_named(name).name, Path(path).expanduser().absolute() if at else None)
+    return choices
+
+
+def provide_models(choices: Mapping[str, Choice], store: Store) -> dict[str, Model]:
+    """Fetch what is missing and hash every file."""
+    distinct = dict.fromkeys(choices.values())
+    store.provide(file for choice in distinct for file in choice.stored_files())
+    models = {choice: _model(choice, store) for choice in distinct}
+    return {role: models[choice] for role, choice in choices.items()}
+
+
+def _model(choice: Choice, store: Store) -> Model:
+    pin, own = choice.pin, choice.own_files()
+    files = {name: ModelFile(**file.model_dump(), source=pin.address_of(name)) for name, file in pin.files.items()}
+    for name, path in own.items():
+        if (digest := sha256_file(path)) != files[name].sha256:
+            files[name] = ModelFile(size=path.stat().st_size, sha256=digest, source=OWN_SOURCE)
+    untouched = all(file.source != OWN_SOURCE for file in files.values())
+    record = ModelRecord(name=pin.name, revision=pin.revision if untouched else None, files=files)
+    return Model(choice, record, {name: own.get(name) or store.path_of(pin, name) for name in pin.files})
