@@ -1,0 +1,59 @@
+"""Model outputs on disk. Each run appends to a file of its own, so no lock is needed, on a network disk either."""
+
+import base64
+import json
+import secrets
+import zlib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.engine.tasks import OUT_OF_MEMORY, Outputs, Station
+from harness.files import sha256_json
+from harness.installation import code_sha256, home, package_versions
+
+
+class Cache:
+    def __init__(self, device: str) -> None:
+        # Any change of code or of an installed package starts afresh; guessing which ones matter is not safe.
+        self._environment = [code_sha256(), package_versions(), device.partition(":")[0]]
+        self._own_name = f"{secrets.token_hex(8)}.log"
+
+    def _folder(self, station: Station) -> Path:
+        identity = sha256_json([self._environment, station.job, station.weights, station.half])
+        return home() / "cache" / f"{station.job}-{identity[:32]}"
+
+    def read(self, station: Station, keys: Collection[str]) -> Outputs:
+        """A line that was cut short or damaged fails its checksum and is computed again."""
+        folder, found = self._folder(station), {}
+        for path in sorted(folder.glob("*.log")):
+            with path.open("rb") as lines:
+                for line in lines:
+                    checksum, _, entry = line.rstrip(b"\n").partition(b"\t")
+                    key, _, output = entry.decode(errors="replace").partition("\t")
+                    if key in keys and checksum == _checksum(folder, entry):
+                        found[key] = json.loads(output, object_hook=_unpack)
+        return found
+
+    def write(self, station: Station, outputs: Outputs) -> None:
+        folder = self._folder(station)
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / self._own_name).open("ab") as lines:
+            for key, output in outputs.items():
+                if output.get("fault") != OUT_OF_MEMORY:
+                    entry = f"{key}\t{json.dumps(output, default=_pack)}".encode()
+                    lines.write(b"%s\t%s\n" % (_checksum(folder, entry), entry))
+
+
+def _checksum(folder: Path, entry: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(folder.name.encode() + entry)
+
+
+def _pack(array: Any) -> dict[str, str]:
+    return {"float32": base64.b64encode(array.astype("<f4").tobytes()).decode()}
+
+
+def _unpack(fields: dict[str, Any]) -> Any:
+    return np.frombuffer(base64.b64decode(fields["float32"]), "<f4") if "float32" in fields else fields

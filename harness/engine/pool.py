@@ -1,0 +1,109 @@
+"""Shares tasks among workers in other processes, and redoes the tasks of one that is lost."""
+
+import math
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from functools import cache, partial
+
+from harness.engine.tasks import Outputs, Station, Task
+from harness.engine.worker import Worker
+from harness.errors import OutOfReach
+from harness.progress import Progress
+
+_MOST_TASKS_AT_ONCE = 256
+_TURNS_PER_WORKER = 4
+
+Submit = Callable[[Station, Sequence[Task]], Future[Outputs]]
+
+
+@dataclass
+class Pool:
+    workers: list[Submit]
+    lost_error: type[BaseException]
+    close: Callable[[], None]
+    progress: Progress
+
+    def run(self, station: Station, tasks: Sequence[Task]) -> Iterator[Outputs]:
+        ordered = sorted(tasks, key=lambda task: -task.file.seconds)
+        size = min(_MOST_TASKS_AT_ONCE, math.ceil(len(tasks) / (_TURNS_PER_WORKER * max(1, len(self.workers)))))
+        chunks = deque(ordered[start : start + size] for start in range(0, len(ordered), size))
+        busy: dict[Future[Outputs], tuple[Submit, list[Task]]] = {}
+        idle = list(self.workers)
+        while chunks or busy:
+            if not self.workers:
+                raise OutOfReach(
+                    "Every worker was lost, perhaps for lack of memory. Run again to go on from the cache."
+                )
+            while idle and chunks:
+                worker, chunk = idle.pop(), chunks.popleft()
+                busy[self._started(worker, station, chunk)] = worker, chunk
+            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+                worker, chunk = busy.pop(future)
+                if isinstance(future.exception(), self.lost_error):
+                    self.progress.note(f"A worker was lost; its {len(chunk)} clip(s) go to the others.")
+                    self.workers.remove(worker)
+                    chunks.append(chunk)
+                else:
+                    idle.append(worker)
+                    yield future.result()
+
+    def _started(self, worker: Submit, station: Station, chunk: Sequence[Task]) -> Future[Outputs]:
+        try:
+            return worker(station, chunk)
+        except self.lost_error as error:  # It died while idle.
+            failed: Future[Outputs] = Future()
+            failed.set_exception(error)
+            return failed
+
+
+def run_all(worker: Worker, station: Station, tasks: Sequence[Task]) -> Outputs:
+    return {key: output for outputs in worker.run(station, tasks) for key, output in outputs.items()}
+
+
+def process_pool(devices: Sequence[str], progress: Progress) -> Pool:
+    """One process for each device."""
+    context = multiprocessing.get_context("spawn")  # CUDA does not survive a fork.
+    threads = max(1, (os.cpu_count() or 1) // len(devices))
+    executors = [ProcessPoolExecutor(1, context, _start_child, (threads,)) for _ in devices]
+
+    def close() -> None:
+        for executor in executors:
+            for process in executor._processes.values():  # Otherwise Ctrl-C would wait for a whole chunk.
+                process.kill()
+            executor.shutdown(cancel_futures=True)
+
+    workers: list[Submit] = [
+        partial(_submit, executor, device) for executor, device in zip(executors, devices, strict=True)
+    ]
+    return Pool(workers, BrokenProcessPool, close, progress)
+
+
+def _submit(executor: ProcessPoolExecutor, device: str, station: Station, tasks: Sequence[Task]) -> Future[Outputs]:
+    return executor.submit(_run_in_child, device, station, tasks)
+
+
+def _start_child(threads: int) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    """A parent that is killed outright must not leave a process holding a GPU."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+_worker_on = cache(Worker)
+
+
+def _run_in_child(device: str, station: Station, tasks: Sequence[Task]) -> Outputs:
+    return run_all(_worker_on(device), station, tasks)

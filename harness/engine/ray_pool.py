@@ -1,0 +1,105 @@
+"""The same workers as actors on a Ray cluster. Clips travel with their tasks, so nodes need no shared disk."""
+
+import os
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from harness.engine.pool import Pool, Submit, run_all
+from harness.engine.tasks import Outputs, Station, Task
+from harness.engine.worker import Worker
+from harness.errors import CheckFailed, HarnessError, OutOfReach, listing
+from harness.installation import code_sha256, package_versions
+from harness.models.selection import provide_models
+from harness.models.store import Store
+from harness.progress import Progress
+
+
+class _NodeWorker:
+    def __init__(self, device: str) -> None:
+        self._worker = Worker(device)
+        self._verified: dict[Station, Station] = {}
+
+    def run(self, station: Station, tasks: Sequence[Task], software: Mapping[str, str]) -> Outputs | HarnessError:
+        """Returns our own errors, which Ray would wrap in a traceback."""
+        try:
+            if station not in self._verified:
+                _require_same(software)
+                self._verified[station] = _on_this_node(station)
+            return run_all(self._worker, self._verified[station], tasks)
+        except HarnessError as error:
+            return error
+
+
+def _software() -> dict[str, str]:
+    return {**package_versions(), "speech-harness code": code_sha256()}
+
+
+def _require_same(driver: Mapping[str, str]) -> None:
+    """The provenance lists the driver's versions, so they must be the nodes' too."""
+    node = _software()
+    if lines := [
+        f"{name}: {node[name]}, not {driver[name]}" for name in driver if node.get(name, driver[name]) != driver[name]
+    ]:
+        raise CheckFailed(f"A Ray node has other software. Install the same on every node:{listing(lines)}")
+
+
+def _on_this_node(station: Station) -> Station:
+    if station.model is None:
+        return station
+    model = provide_models({"": station.model.choice}, Store())[""]
+    if model.record != station.model.record:
+        raise CheckFailed(f"{station.model.choice.path} differs on a Ray node. Copy the same files to every node.")
+    return replace(station, model=model)
+
+
+def ray_pool(address: str, device: str, progress: Progress) -> Pool:
+    """An actor for each of the cluster's GPUs or, with none or with `--device cpu`, for each node."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    try:
+        import ray
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+    except ModuleNotFoundError:
+        raise OutOfReach("--ray needs the `ray` extra. Install it with: pip install 'ray>=2.50'") from None
+    already_connected = ray.is_initialized()
+    try:
+        if not already_connected:
+            ray.init(address, log_to_driver=False, logging_level="ERROR")
+    except (ConnectionError, ValueError) as error:
+        raise OutOfReach(f"No Ray cluster answers at {address} ({error}). Start one with `ray start --head`.") from None
+    actor = ray.remote(_NodeWorker)
+    gpus = 0 if device == "cpu" else int(ray.cluster_resources().get("GPU", 0))
+    actors = [actor.options(num_gpus=1).remote("cuda") for _ in range(gpus)] or [
+        actor.options(
+            num_cpus=node["Resources"]["CPU"],
+            scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=True),
+        ).remote(device)
+        for node in ray.nodes()
+        if node["Alive"] and node["Resources"].get("CPU")
+    ]
+
+    def close() -> None:
+        for started in actors:
+            ray.kill(started)
+        if not already_connected:
+            ray.shutdown()
+
+    workers: list[Submit] = [partial(_submit, started) for started in actors]
+    return Pool(workers, ray.exceptions.RayActorError, close, progress)
+
+
+def _submit(actor: Any, station: Station, tasks: Sequence[Task]) -> Future[Outputs]:
+    carried = [replace(task, file=replace(task.file, location=task.file.read())) for task in tasks]
+    answer: Future[Outputs] = Future()
+
+    def settle(remote: Future[Outputs | HarnessError]) -> None:
+        result = remote.exception() or remote.result()
+        if isinstance(result, BaseException):
+            answer.set_exception(result)
+        else:
+            answer.set_result(result)
+
+    actor.run.remote(station, carried, _software()).future().add_done_callback(settle)
+    return answer

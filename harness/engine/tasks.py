@@ -1,0 +1,46 @@
+"""The units of model work. Rows that need the same output share one task."""
+
+from dataclasses import dataclass, field
+
+from harness.files import sha256_json
+from harness.inputs.input_files import InputFile
+from harness.metrics.metric import Output
+from harness.models.selection import Model
+
+OUT_OF_MEMORY = "out-of-memory"
+
+
+@dataclass(frozen=True)
+class Station:
+    """One job as one model does it."""
+
+    job: str
+    model: Model | None = field(compare=False)
+    weights: str  # Identifies the model's files.
+    half: bool = False
+
+    @classmethod
+    def of(cls, job: str, model: Model | None) -> "Station":
+        return cls(job, model, sha256_json(model and [model.record.name, model.record.hashes]))
+
+    @property
+    def architecture(self) -> str | None:
+        return self.model.choice.pin.architecture if self.model else None
+
+    @property
+    def label(self) -> str:
+        return self.job + (f" ({self.model.record.name}{', fp16' * self.half})" if self.model else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    file: InputFile
+    options: tuple[tuple[str, str], ...]
+
+    @property
+    def key(self) -> str:
+        return f"{self.file.sha256}{''.join(f',{name}={value}' for name, value in self.options)}"
+
+
+Outputs = dict[str, Output]
+"""By task key. Each names its `device`; that of a file which the model cannot take has a `fault`."""
