@@ -1,0 +1,1 @@
+"""From rows to a bundle, and back: totals, provenance, signatures and verification."""

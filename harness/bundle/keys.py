@@ -1,0 +1,77 @@
+"""ECDSA P-256 key pairs, as PEM files."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from harness.errors import BadInput
+from harness.files import read_limited, sha256_bytes
+
+SIGNER_NAME = re.compile(r"\w[\w.@+-]{0,63}")
+
+_MOST_KEY_BYTES = 2**20
+_SPKI = serialization.PublicFormat.SubjectPublicKeyInfo
+
+
+def require_signer_name(name: str) -> str:
+    if not SIGNER_NAME.fullmatch(name):
+        raise BadInput(f"{name!r} cannot name a signer. Name the key with up to 64 letters, digits and . _ - + @")
+    return name
+
+
+def keygen(name: Path | str, passphrase: str | None = None) -> tuple[Path, Path]:
+    """Write `NAME.key`, which only its owner can read, and `NAME.pub`. Neither is ever overwritten."""
+    require_signer_name(Path(name).name)
+    private_path, public_path = Path(f"{name}.key"), Path(f"{name}.pub")
+    for path in (private_path, public_path):
+        if os.path.lexists(path):
+            raise BadInput(f"{path} exists, and a key is never overwritten. Choose another name.")
+    key = ec.generate_private_key(ec.SECP256R1())
+    lock = serialization.BestAvailableEncryption(passphrase.encode()) if passphrase else serialization.NoEncryption()
+    private_path.parent.mkdir(parents=True, exist_ok=True)
+    with open(private_path, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+        stream.write(key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, lock))
+    with public_path.open("x") as text:
+        text.write(public_pem(key.public_key()))
+    return private_path, public_path
+
+
+def read_private_key(path: Path, ask_passphrase: Callable[[], str]) -> ec.EllipticCurvePrivateKey:
+    pem = read_limited(path, _MOST_KEY_BYTES)
+    locked = b"ENCRYPTED" in pem
+    try:
+        key = serialization.load_pem_private_key(pem, ask_passphrase().encode() if locked else None)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        if locked:
+            raise BadInput(f"{path}: the passphrase does not open this key.") from None
+        key = None
+    if not isinstance(key, ec.EllipticCurvePrivateKey) or not isinstance(key.curve, ec.SECP256R1):
+        raise BadInput(f"{path}: not a private P-256 key. Give the NAME.key that `speech-harness keygen` wrote.")
+    return key
+
+
+def parse_public_key(pem: bytes) -> ec.EllipticCurvePublicKey | None:
+    try:
+        key = serialization.load_pem_public_key(pem)
+    except (ValueError, UnsupportedAlgorithm):
+        return None
+    return key if isinstance(key, ec.EllipticCurvePublicKey) and isinstance(key.curve, ec.SECP256R1) else None
+
+
+def read_public_key(path: Path) -> ec.EllipticCurvePublicKey:
+    if key := parse_public_key(read_limited(path, _MOST_KEY_BYTES)):
+        return key
+    raise BadInput(f"{path}: not a public P-256 key. Give the signer's NAME.pub.")
+
+
+def public_pem(key: ec.EllipticCurvePublicKey) -> str:
+    return key.public_bytes(serialization.Encoding.PEM, _SPKI).decode()
+
+
+def key_id(key: ec.EllipticCurvePublicKey) -> str:
+    return sha256_bytes(key.public_bytes(serialization.Encoding.DER, _SPKI))

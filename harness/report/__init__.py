@@ -1,0 +1,1 @@
+"""Results for people: tables, the HTML report, exports and the listening page."""
