@@ -1,0 +1,1 @@
+"""Argument parsing and printing. Commands import their work when called, which keeps `--help` quick."""

@@ -1,0 +1,36 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Manifest = Annotated[str, Argument(metavar="MANIFEST", help="A manifest's path, or the name of one that ships.")]
+Bundle = Annotated[Path, Argument(metavar="BUNDLE", help="A bundle's folder or zip.")]
+Out = Annotated[Path, Option("--out", metavar="BUNDLE", help="The folder to write.")]
+Data = Annotated[Path | None, Option("--data", metavar="DIR", help="The folder that the paths are relative to.")]
+Systems = Annotated[
+    list[str] | None,
+    Option("--system", metavar="NAME=FOLDER", help="Score this folder of --data in place of the manifest's systems."),
+]
+Models = Annotated[str, Option("--models", metavar="official|small", help="Small models are not comparable.")]
+Metrics = Annotated[str | None, Option("--metrics", metavar="wer,sim", help="In place of the protocol's metrics.")]
+Model = Annotated[
+    list[str] | None,
+    Option("--model", metavar="ROLE=NAME[@PATH]", help="Another pin, or your own weights for its architecture."),
+]
+Device = Annotated[str, Option("--device", metavar="DEVICE", help="auto, cpu, cuda, or several: cuda:0,cuda:1.")]
+Precision = Annotated[
+    str, Option("--precision", metavar="fp32|guarded", help="guarded: fp16 on a GPU, and fp32 again for close calls.")
+]
+Shard = Annotated[str | None, Option("--shard", metavar="I/N", help="Score every Nth row; `merge` joins the shards.")]
+Ray = Annotated[str | None, Option("--ray", metavar="ADDRESS", help="Run the models on this Ray cluster.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor keep model outputs.")]
+Container = Annotated[bool, Option("--container", help="Run in the image that `image` built.")]
+Force = Annotated[bool, Option("--force", help="Replace what is there.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same draw.")]
+
+
+def metric_names(written: str | None) -> list[str] | None:
+    return None if written is None else [name.strip().lower() for name in written.split(",")]

@@ -1,0 +1,111 @@
+"""The commands that sign and check a bundle."""
+
+import getpass
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from harness.cli import options as o
+from harness.errors import INCOMPLETE_EXIT_CODE, BadInput, CheckFailed
+
+commands = Typer()
+
+_PASSPHRASE_VARIABLE = "SPEECH_HARNESS_PASSPHRASE"
+
+
+def _passphrase(twice: bool = False) -> str:
+    """Never an argument, which other users of the machine could read."""
+    if given := os.environ.get(_PASSPHRASE_VARIABLE):
+        return given
+    if not sys.stdin.isatty():
+        raise BadInput(f"A passphrase is needed. Run this in a terminal, or set {_PASSPHRASE_VARIABLE}.")
+    typed = getpass.getpass("Passphrase: ")
+    if not typed or (twice and getpass.getpass("Again: ") != typed):
+        raise BadInput("The passphrase was empty, or the two differ. Try again.")
+    return typed
+
+
+@commands.command(epilog="Example: speech-harness keygen my-lab --passphrase")
+def keygen(
+    name: Annotated[Path, Argument(metavar="NAME", help="Names the signer, and the two files.")],
+    passphrase: Annotated[bool, Option("--passphrase", help="Ask for a passphrase that locks the key.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Write a key pair, NAME.key and NAME.pub."""
+    from harness.bundle import keys
+    from harness.cli.terminal import say_outcome
+
+    locked = passphrase or os.environ.get(_PASSPHRASE_VARIABLE)
+    private, public = keys.keygen(name, _passphrase(twice=True) if locked else None)
+    advice = f"Keep {private} to yourself. Publish {public} where readers know that it is yours."
+    say_outcome(as_json, {"private": private, "public": public}, advice)
+
+
+@commands.command(epilog="Example: speech-harness sign results --key my-lab.key")
+def sign(
+    bundle: o.Bundle,
+    key: Annotated[Path, Option("--key", metavar="NAME.key", help="Your private key.")],
+    as_json: o.Json = False,
+) -> None:
+    """Vouch for a bundle or an audit record."""
+    from harness.cli.terminal import say_outcome
+    from harness.workflows import bundles
+
+    signer = bundles.sign(bundle, key, _passphrase)
+    say_outcome(as_json, signer, f"Signed {bundle} as {signer.name} (key {signer.key_id[:16]}).")
+
+
+@commands.command(epilog="Example: speech-harness verify results.zip --key my-lab.pub")
+def verify(
+    bundle: o.Bundle,
+    key: Annotated[list[Path] | None, Option("--key", metavar="NAME.pub", help="Must have signed; repeatable.")] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Check checksums, signatures and arithmetic."""
+    from harness.cli.check_views import show_verification
+    from harness.workflows import verifying
+
+    verification = verifying.verify(bundle, key or ())
+    show_verification(verification, as_json)
+    raise Exit(0 if verification.passed else CheckFailed.exit_code)
+
+
+@commands.command(epilog="Example: speech-harness audit results.zip --data audio --out audit")
+def audit(
+    bundle: o.Bundle,
+    data: Annotated[Path, Option("--data", metavar="DIR", help="Your copy of the list and the audio.")],
+    sample: Annotated[int | None, Option("--sample", metavar="N", help="Rows to re-score.  [default: 300]")] = None,
+    every_row: Annotated[bool, Option("--all", help="Re-score every row.")] = False,
+    seed: Annotated[int | None, Option("--seed", metavar="N", help="Repeat an earlier audit's draw.")] = None,
+    out: Annotated[Path | None, Option("--out", metavar="DIR", help="Write a record that can be signed.")] = None,
+    model: o.Model = None,
+    device: o.Device = "auto",
+    container: o.Container = False,
+    force: o.Force = False,
+    as_json: o.Json = False,
+) -> None:
+    """Re-score a bundle's rows from the audio."""
+    from harness.analysis.audit import DEFAULT_SAMPLE
+    from harness.cli.bars import Bars
+    from harness.cli.check_views import show_audit
+    from harness.workflows import auditing
+
+    if every_row and sample is not None:
+        raise BadInput("Give --sample or --all, not both.")
+    record = auditing.audit(
+        bundle,
+        data,
+        sample=None if every_row else DEFAULT_SAMPLE if sample is None else sample,
+        seed=seed,
+        model=model or (),
+        device=device,
+        container=container,
+        out=out,
+        force=force,
+        progress=Bars(),
+    )
+    show_audit(record, as_json)
+    raise Exit({"passed": 0, "failed": CheckFailed.exit_code, "stopped early": INCOMPLETE_EXIT_CODE}[record.outcome])
