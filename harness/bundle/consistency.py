@@ -13,6 +13,8 @@ from harness.engine.shards import Shard
 from harness.errors import BadInput, Unscorable
 from harness.inputs.manifest import ExclusionIndex
 from harness.inputs.utterances import MOST_TEXT_CHARACTERS
+from harness.metrics import METRICS
+from harness.metrics.metric import Metric, Settings
 from harness.metrics.wer import score_transcript
 from harness.models.pins import all_pins
 from harness.protocols import protocol_named
@@ -94,6 +96,8 @@ def _row_faults(row: Row, contents: Contents, declared: ExclusionIndex) -> Itera
     if {*row.scores, *row.excluded} != set(metrics):
         yield "not every metric is either scored or excluded"
     for metric in metrics:
+        if metric in row.scores and not _fits_counts(row, metric, contents.provenance.settings):
+            yield f"its {metric} is out of range, or does not follow from its counts"
         why = row.excluded.get(metric)
         if declared.reason_for(row.system, row.language, row.id, metric) != (
             why.reason if why and why.declared else None
@@ -101,6 +105,17 @@ def _row_faults(row: Row, contents: Contents, declared: ExclusionIndex) -> Itera
             yield f"its declared exclusion from {metric} is not that of {MANIFEST}"
         elif why and not why.declared and metric in row.scores:
             yield f"it has a score for {metric} and is excluded as unscorable"
+
+
+def _fits_counts(row: Row, name: str, settings: Settings) -> bool:
+    metric, value, counts = METRICS[name], row.scores[name], row.counts.get(name, {})
+    if abs(value) > metric.largest or any(abs(count) > Metric.largest for count in counts.values()):
+        return False
+    try:
+        term, weight = metric.ratio(value, counts, settings)
+    except KeyError:
+        return False
+    return weight > 0 and math.isclose(term / weight, value, abs_tol=_ROUNDING)
 
 
 def _rating_faults(contents: Contents) -> Iterator[str]:
@@ -157,6 +172,6 @@ def _differences(where: str, said: dict[str, Any], found: dict[str, Any]) -> Ite
 def nearly_equal(a: object, b: object, tolerance: float) -> bool:
     if isinstance(a, dict) and isinstance(b, dict):
         return a.keys() == b.keys() and all(nearly_equal(a[key], b[key], tolerance) for key in a)
-    if isinstance(a, int | float) and isinstance(b, int | float):
+    if isinstance(a, float) and isinstance(b, float):
         return math.isclose(a, b, rel_tol=tolerance and _ROUNDING, abs_tol=tolerance)
     return a == b

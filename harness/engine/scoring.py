@@ -1,6 +1,5 @@
 """Items to rows. Each metric of each row ends as a score or as an exclusion with its reason."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -90,7 +89,7 @@ def _row(
                 if "fault" in output:
                     raise Unscorable(f"{output['fault']}-{needs[name].slot}")
             score = metric.score(item, plan.settings, outputs)
-            if not all(map(math.isfinite, (score.value, *score.counts.values()))):
+            if not all(abs(number) <= Metric.largest for number in (score.value, *score.counts.values())):
                 raise Unscorable("non-finite-score")
             scores[metric.name] = score
         except Unscorable as fault:

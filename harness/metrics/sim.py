@@ -15,6 +15,7 @@ class SpeakerSimilarity(Metric):
     label = "SIM"
     better = "higher"
     tolerance = 1e-4
+    largest = 1.0
     not_measured = (
         "SIM measures how alike one speaker model finds two recordings, room and microphone included. "
         "It says nothing of naturalness, prosody, emotion or timing."
@@ -42,4 +43,4 @@ class SpeakerSimilarity(Metric):
         lengths = float(np.linalg.norm(generated) * np.linalg.norm(target))
         if lengths == 0:
             raise Unscorable("no-speaker-embedding")
-        return Score(min(max(float(generated @ target) / lengths, -1.0), 1.0))
+        return Score(float(np.clip(generated @ target / lengths, -1, 1)))

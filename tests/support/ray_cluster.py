@@ -1,0 +1,23 @@
+"""Runs a command on a two-node Ray cluster, and kills one node once the work is under way."""
+
+import socket
+import sys
+
+from harness.installation import home
+from tests.support.processes import start, wait_until
+
+if __name__ == "__main__":
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
+    from ray.cluster_utils import Cluster
+
+    node = {"num_cpus": 1, "object_store_memory": 100 * 2**20, "node_ip_address": "127.0.0.1"}
+    cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
+    try:
+        second = cluster.add_node(**node)
+        process = start(*sys.argv[1:], "--ray", cluster.address)
+        wait_until(lambda: any(home().glob("cache/*/*.log")), process)
+        cluster.remove_node(second, allow_graceful=False)
+        print(*process.communicate())
+    finally:
+        cluster.shutdown()
+    sys.exit(process.returncode)

@@ -1,0 +1,76 @@
+"""Small checkpoints with seeded values, for the architectures whose real weights are too large for tests."""
+
+import json
+
+import torch
+import yaml
+
+_DECODER = {"attention_heads": 2, "linear_units": 32, "num_blocks": 1, "kernel_size": 3, "sanm_shfit": 0}
+CHARACTERS = "我們學習漢語今天早上河边起了大雾"
+
+
+def paraformer(folder, kind):
+    from funasr import AutoModel
+
+    folder.mkdir()
+    config = {
+        "model": kind,
+        "model_conf": {"ctc_weight": 0.0, "predictor_bias": 1, "inner_dim": 32},
+        "encoder": "SANMEncoder",
+        "encoder_conf": {"output_size": 32, "input_layer": "pe", "selfattention_layer_type": "sanm", **_DECODER},
+        "decoder": "ParaformerSANMDecoder",
+        "decoder_conf": {"att_layer_num": 1, **_DECODER},
+        "predictor": "CifPredictorV2",
+        "predictor_conf": {"idim": 32, "l_order": 1, "r_order": 1, "tail_threshold": 0.45},
+        "frontend": "WavFrontend",
+        "frontend_conf": {"fs": 16000, "window": "hamming", "n_mels": 80, "lfr_m": 7, "lfr_n": 6},
+        "tokenizer": "CharTokenizer",
+        "tokenizer_conf": {"unk_symbol": "<unk>", "split_with_space": True},
+    }
+    if kind == "SeacoParaformer":
+        config |= {"predictor": "CifPredictorV3", "seaco_decoder": "ParaformerSANMDecoder"}
+        config["predictor_conf"] |= {"upsample_times": 3, "upsample_type": "cnn_blstm", "use_cif1_cnn": False}
+        config["seaco_decoder_conf"] = {"use_output_layer": False, "wo_input_layer": True, **_DECODER}
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    (folder / "tokens.json").write_text(json.dumps(["<blank>", "<s>", "</s>", *CHARACTERS, "<unk>"]))
+    (folder / "seg_dict").write_text("".join(f"{character} {character}\n" for character in CHARACTERS), "utf-8")
+    scales = "".join(
+        f"<{name}> 560 560\n<LearnRateCoef> 0 [ {f'{value} ' * 560}]\n"
+        for name, value in (("AddShift", -8), ("Rescale", 0.2))
+    )
+    (folder / "am.mvn").write_text(f"<Nnet>\n{scales}</Nnet>\n")
+    paths = {
+        "init_param": "model.pt",
+        "config": "config.yaml",
+        "tokenizer_conf": {"token_list": "tokens.json", "seg_dict_file": "seg_dict"},
+        "frontend_conf": {"cmvn_file": "am.mvn"},
+    }
+    (folder / "configuration.json").write_text(json.dumps({"file_path_metas": paths}))
+    config["tokenizer_conf"]["token_list"] = str(folder / "tokens.json")
+    built = AutoModel(**config, device="cpu", disable_update=True, seed=7, ncpu=torch.get_num_threads())
+    state = built.model.state_dict()
+    state["decoder.output_layer.bias"][:3] = -100  # The blank and the sentence marks would leave no transcript.
+    torch.save(state, folder / "model.pt")
+    return folder
+
+
+def wavlm_xvector(folder):
+    """With the weight-norm names of the published checkpoint. Returns the network as transformers built it."""
+    from transformers import WavLMConfig, WavLMForXVector
+
+    folder.mkdir()
+    torch.manual_seed(0)
+    config = WavLMConfig(
+        **{"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64},
+        **{"conv_dim": [32] * 7, "tdnn_dim": [32] * 5, "xvector_output_dim": 16, "use_weighted_layer_sum": True},
+        initializer_range=0.2,
+    )
+    network = WavLMForXVector(config).eval()
+    old_names = {"parametrizations.weight.original0": "weight_g", "parametrizations.weight.original1": "weight_v"}
+    state = network.state_dict()
+    for new, old in old_names.items():
+        state = {name.replace(new, old): tensor for name, tensor in state.items()}
+    torch.save(state, folder / "pytorch_model.bin")
+    config.to_json_file(folder / "config.json")
+    (folder / "preprocessor_config.json").write_text('{"do_normalize": false}')
+    return network

@@ -1,0 +1,52 @@
+import random
+
+import numpy as np
+import pytest
+import soundfile
+import torch
+
+from harness import api
+from harness.models.ge2e import Ge2e
+from tests.support.bundles import assert_same_rows
+from tests.support.paths import SAMPLE
+
+
+def test_arrays_and_lists_give_the_commands_digits_from_models_that_load_once(scored, monkeypatch):
+    loads, load = [], Ge2e.load
+    monkeypatch.setattr(Ge2e, "load", lambda self, files: loads.append(load(self, files)))
+    forms = [
+        lambda a: a,
+        lambda a: torch.tensor(a)[None].float(),
+        lambda a: (a * 32768).astype(np.int16),
+        lambda a: np.c_[a, a],
+    ]
+    samples = []
+    for row, form in zip(scored.bundle.rows, forms, strict=False):
+        audio, rate = soundfile.read(SAMPLE / row.inputs["audio"].path)
+        samples.append(
+            api.Sample(
+                (form(audio), rate), row.text, "English", prompt=soundfile.read(SAMPLE / row.inputs["prompt"].path)
+            )
+        )
+    before = (torch.get_rng_state().tolist(), random.getstate())
+    with api.Evaluator(models="small") as evaluator:
+        scores = evaluator.score_arrays(samples)
+        bundle = evaluator.score_list(SAMPLE / "meta.lst", SAMPLE / "generated", language="en")
+    for found, expected in zip(scores.rows, scored.bundle.rows, strict=False):
+        assert (found.transcript, found.scores) == (expected.transcript, pytest.approx(expected.scores, abs=1e-6))
+    assert scores.value("wer") == pytest.approx(0.25)
+    assert_same_rows([row.model_copy(update={"system": "ours"}) for row in bundle.rows], scored.bundle.rows)
+    assert len(loads) == 1
+    assert (torch.get_rng_state().tolist(), random.getstate()) == before
+
+
+def test_a_diverged_model_is_an_excluded_row_and_a_wrong_call_is_an_error(scored):
+    with api.Evaluator(models="small", metrics=["wer"]) as evaluator:
+        scores = evaluator.score_arrays(
+            [api.Sample((audio, 16000), "text", "en") for audio in (np.full(9, np.nan), np.zeros(0))]
+        )
+        assert [row.excluded["wer"].reason for row in scores.rows] == ["non-finite-audio", "empty-audio"]
+        assert scores.value("wer") is None
+        for audio in (np.zeros(100), (np.zeros((80, 200)), 16000), (np.zeros(100), 16)):
+            with pytest.raises(api.BadInput, match="Sample 0"):
+                evaluator.score_arrays([api.Sample(audio, "text", "en")])

@@ -1,0 +1,123 @@
+import json
+import shutil
+
+import pytest
+import safetensors.torch
+import scipy.stats
+
+from harness import api
+from harness.analysis.audit import chance_to_find
+from harness.rows import Exclusion
+from tests.conftest import STORE, keep_rows
+from tests.support.bundles import with_rows, with_transcript
+
+
+def test_an_honest_zip_passes_and_the_record_can_be_signed(cli, scored, signed, key, tmp_path):
+    printed = cli("audit", api.export(signed, "zip"), "--data", scored.data, "--sample", 3, "--out", tmp_path / "audit")
+    record = json.loads((tmp_path / "audit" / "audit.json").read_bytes())
+    assert (record["outcome"], record["bundle_id"], record["rescored"]) == ("passed", scored.bundle.id, 3)
+    assert f"Seed {record['seed']}" in printed.err
+    assert "cannot rule out" in printed.out
+    cli("sign", tmp_path / "audit", "--key", key)
+    assert scored.bundle.id in cli("verify", tmp_path / "audit", "--key", key.with_suffix(".pub")).out
+
+
+def test_false_rows_that_add_up_are_each_caught(cli, scored, key, tmp_path):
+    rows = {row.id: row for row in scored.bundle.rows}
+    rows["plain"] = with_transcript(rows["plain"], rows["plain"].text)
+    rows["over-30s"] = with_transcript(rows["over-30s"], rows["over-30s"].transcript.rpartition(" The land")[0])
+    rows["hyphen"] = rows["hyphen"].model_copy(
+        update={"scores": rows["hyphen"].scores | {"sim": rows["hyphen"].scores["sim"] + 2e-4}}
+    )
+    unreadable = dict.fromkeys(["wer", "sim"], Exclusion(reason="unreadable-audio", declared=False))
+    rows["silence"] = rows["silence"].model_copy(
+        update={"scores": {}, "counts": {}, "transcript": None, "excluded": unreadable}
+    )
+    forged = with_rows(scored.bundle, list(rows.values()), tmp_path / "forged", key)
+    printed = cli("audit", forged, "--data", scored.data, "--all", "--out", tmp_path / "audit", code=1).out
+    record = json.loads((tmp_path / "audit" / "audit.json").read_bytes())
+    assert {finding["id"] for finding in record["differing"]} == {"plain", "over-30s", "hyphen", "silence"}
+    assert "claimed: The harbour master" in printed
+    assert "found:    The harder a master" in printed
+    assert record["totals"][0]["found"] == pytest.approx(0.3525)
+    assert record["totals"][0]["claimed"] < 0.3
+
+
+def test_a_dropped_row_is_caught(cli, scored, key, tmp_path):
+    forged = with_rows(
+        scored.bundle, [row for row in scored.bundle.rows if row.id != "silence"], tmp_path / "forged", key
+    )
+    assert (
+        "ours/silence: in your list, but not in the bundle"
+        in cli("audit", forged, "--data", scored.data, "--all", code=1).out
+    )
+
+
+def test_swapped_audio_is_caught_by_its_hash_or_by_its_sound(cli, scored, data, key, tmp_path):
+    shutil.copy(data / "generated" / "number.wav", data / "generated" / "plain.wav")
+    assert "generated/plain.wav: the bundle has" in cli("audit", scored.path, "--data", data, "--sample", 1, code=1).out
+    plain, number = scored.bundle.rows[:2]
+    audio = plain.inputs["audio"].model_copy(update={"sha256": number.inputs["audio"].sha256})
+    keep_rows(data, "plain")
+    forged = with_rows(
+        scored.bundle, [plain.model_copy(update={"inputs": plain.inputs | {"audio": audio}})], tmp_path / "forged", key
+    )
+    assert [finding.id for finding in api.audit(forged, data, sample=None).differing] == ["plain"]
+
+
+def test_only_a_true_near_tie_is_excused(scored, data, key, tmp_path):
+    """Two tokens are given one embedding, so the model ties between ` keys` and ` locks`."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(STORE / "whisper-tiny" / "tokenizer.json"))
+    state = safetensors.torch.load_file(STORE / "whisper-tiny" / "model.safetensors")
+    embeddings = state["model.decoder.embed_tokens.weight"]
+    embeddings[tokenizer.token_to_id("Ġlocks")] = embeddings[tokenizer.token_to_id("Ġkeys")]
+    safetensors.torch.save_file(state, tmp_path / "tied.safetensors")
+    keep_rows(data, "narrowband")
+    model = [f"asr=whisper-tiny@{tmp_path / 'tied.safetensors'}"]
+    bundle = api.run(data / "paper.yaml", metrics=["wer"], model=model)
+    (row,) = bundle.rows
+    other = (
+        " Please return the locks before you leave."
+        if "keys" in row.transcript
+        else " Please return the keys before you leave."
+    )
+
+    def audited(name, transcript):
+        return api.audit(with_rows(bundle, [with_transcript(row, transcript)], tmp_path / name, key), data, model=model)
+
+    excused = audited("tie", other)
+    assert (excused.outcome, len(excused.near_ties)) == ("passed", 1)
+    assert audited("tie-then-lie", other.replace("leave", "go")).outcome == "failed"
+    assert audited("tie-then-stop", other.removesuffix(" you leave.")).outcome == "failed"
+    with pytest.raises(api.OutOfReach, match="--model asr=whisper-tiny@PATH"):
+        api.audit(tmp_path / "tie", data)
+    with pytest.raises(api.CheckFailed, match=r"is not the model\.safetensors that the bundle records"):
+        api.audit(tmp_path / "tie", data, model=["asr=whisper-tiny"])
+
+
+def test_an_audit_that_is_stopped_reports_on_the_rows_done(scored):
+    from contextlib import contextmanager
+
+    class StopsAfterOneStep(api.Progress):
+        @contextmanager
+        def stage(self, label, total, unit="items"):
+            def advance(amount):
+                if label == "Re-scoring":
+                    raise KeyboardInterrupt
+
+            yield advance
+
+    record = api.audit(scored.path, scored.data, sample=None, progress=StopsAfterOneStep())
+    assert (record.outcome, record.rescored, record.chance_to_find_one_percent) == (
+        "stopped early",
+        4,
+        pytest.approx(0.4),
+    )
+
+
+@pytest.mark.parametrize(("rows", "sampled"), [(10_000, 300), (1088, 300), (700, 50), (300, 300)])
+def test_the_chance_to_find_false_rows_is_hypergeometric(rows, sampled):
+    assert chance_to_find(rows, sampled) == pytest.approx(scipy.stats.hypergeom.sf(0, rows, -(-rows // 100), sampled))
+    assert chance_to_find(1_000_000, 300) > 0.95

@@ -1,0 +1,140 @@
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+
+from harness import api
+from harness.engine import guard
+from harness.engine.tasks import Station, Task
+from harness.inputs.input_files import InputFile
+from harness.models.ge2e import Ge2e
+from tests.conftest import keep_rows
+from tests.support.bundles import assert_same_rows
+from tests.support.processes import modules_loaded_by
+
+
+def sim_only(data, **options):
+    return api.run(data / "paper.yaml", models="small", metrics=["sim"], **options)
+
+
+def from_cache(bundle):
+    return bundle.provenance.runs[0].rows_from_cache
+
+
+def test_the_cache_follows_content_and_not_names(data, fresh_home):
+    first = sim_only(data)
+    assert (from_cache(first), from_cache(sim_only(data)), from_cache(sim_only(data, cache=False))) == (0, 10, 0)
+    assert sim_only(data).rows == first.rows
+    samples, rate = soundfile.read(data / "generated" / "plain.wav")
+    soundfile.write(data / "generated" / "plain.wav", samples[::-1], rate)
+    shutil.copy(data / "generated" / "curly.wav", data / "generated" / "number.wav")
+    changed = sim_only(data)
+    assert from_cache(changed) == 9
+    assert_same_rows(changed.rows, sim_only(data, cache=False).rows)
+
+
+@pytest.mark.parametrize("change", ["code_sha256", "package_versions"])
+def test_other_code_or_packages_start_a_new_cache(data, fresh_home, monkeypatch, change):
+    sim_only(data)
+    monkeypatch.setattr(f"harness.engine.cache.{change}", lambda: "another")
+    assert from_cache(sim_only(data)) == 0
+
+
+def test_a_corrupt_cache_costs_only_time(data, fresh_home):
+    first = sim_only(data)
+    (log,) = fresh_home.glob("cache/*/*.log")
+    lines = log.read_bytes().splitlines(keepends=True)
+    lines[3] = lines[3][:300] + lines[3][300:340].swapcase() + lines[3][340:]
+    log.write_bytes(b"".join([b"\xff\0junk\n", *lines])[:-200])
+    again = sim_only(data)
+    assert from_cache(again) < 10
+    assert_same_rows(again.rows, first.rows)
+
+
+def test_an_unchanged_run_imports_no_torch(scored, tmp_path):
+    assert "torch" not in modules_loaded_by(
+        "run", scored.data / "paper.yaml", "--models", "small", "--out", tmp_path / "b"
+    )
+    assert api.load(tmp_path / "b").rows == scored.bundle.rows
+
+
+def test_batches_halve_when_memory_runs_out_and_each_prompt_is_embedded_once(data, fresh_home, scored, monkeypatch):
+    import torch
+
+    forward, embedded = Ge2e.forward, []
+
+    def with_little_memory(self, batch):
+        if sum(map(len, batch)) > 9:
+            raise torch.OutOfMemoryError
+        embedded.extend(batch)
+        return forward(self, batch)
+
+    monkeypatch.setattr(Ge2e, "forward", with_little_memory)
+    rows = sim_only(data).rows
+    assert [row.scores["sim"] for row in rows[:9]] == pytest.approx(
+        [row.scores["sim"] for row in scored.bundle.rows[:9]], abs=1e-6
+    )
+    assert rows[9].excluded["sim"].reason == "out-of-memory-audio"
+    assert len(embedded) == 9 + 3
+    monkeypatch.setattr(Ge2e, "forward", forward)
+    assert sim_only(data).results.status == "complete"
+
+
+def test_a_file_that_changes_during_the_run_is_not_scored(data, fresh_home):
+    class ChangesAFile(api.Progress):
+        def stage(self, label, total, unit="items"):
+            if label.startswith("Embed"):
+                shutil.copy(data / "generated" / "plain.wav", data / "generated" / "silence.wav")
+            return super().stage(label, total, unit)
+
+    with pytest.raises(api.CheckFailed, match=r"silence\.wav changed during the run"):
+        sim_only(data, progress=ChangesAFile())
+
+
+def test_a_gpu_that_is_not_there_is_not_replaced_by_the_cpu(cli, data, tmp_path):
+    assert (
+        "torch sees"
+        in cli(
+            "run", data / "paper.yaml", "--models", "small", "--device", "cuda:99", "--out", tmp_path / "b", code=4
+        ).err
+    )
+
+
+def guarded(half_of):
+    """200 clips whose fp32 gaps are 0.01, 0.02 and so on, under an fp16 that the test defines."""
+    tasks = [Task(InputFile("", b"", f"{number:03}"), ()) for number in range(1, 201)]
+
+    def output(token, gap):
+        return {"transcript": str(token), "tokens": np.array([5, token]), "gaps": np.array([9, gap])}
+
+    def run(station, some):
+        return {t.key: output(*(half_of(int(t.key)) if station.half else (1, int(t.key) / 100))) for t in some}
+
+    outputs, record = guard.run_guarded(Station.of("transcribe", None), tasks, run)
+    assert {output["transcript"] for output in outputs.values()} == {"1"}
+    assert len(outputs) == 200
+    return record
+
+
+def test_the_guard_redoes_close_calls_and_keeps_the_rest():
+    record = guarded(lambda number: (1 if number > 4 else 2, abs(number / 100 - 0.045)))
+    assert (record.threshold, record.sample_held) == (pytest.approx(3 * 0.045), True)
+    assert guard.SAMPLE_SIZE < record.decoded_in_fp32 <= guard.SAMPLE_SIZE + 18
+
+
+def test_a_sampled_clip_that_passes_the_guard_and_differs_sends_all_to_fp32():
+    import random
+
+    checked = random.Random(guard.SAMPLE_SEED).sample(range(1, 201), guard.SAMPLE_SIZE)[1]
+    record = guarded(lambda number: (2, 5.0) if number == checked else (1, number / 100))
+    assert (record.sample_held, record.decoded_in_fp32) == (False, 200)
+
+
+def test_guarded_precision_with_real_fp16_gives_the_fp32_rows(data, scored, monkeypatch):
+    monkeypatch.setattr(guard, "SAMPLE_SIZE", 2)
+    keep_rows(data, "plain", "number", "hyphen")
+    bundle = api.run(data / "paper.yaml", models="small", precision="guarded")
+    assert_same_rows(bundle.rows, scored.bundle.rows[:3])
+    (record,) = bundle.provenance.runs[0].guards
+    assert 0 < record.largest_drift < 0.5

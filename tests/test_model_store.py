@@ -1,0 +1,122 @@
+import hashlib
+import http.server
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness import api
+from harness.models.pins import Pin, all_pins
+from harness.models.store import Store, every_file
+from tests.conftest import STORE
+
+CONTENT = bytes(range(256)) * 4096
+
+
+class Hub(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) * server.resumes
+        server.starts.append(start)
+        self.send_response(server.status or (206 if start else 200))
+        self.send_header("Content-Length", str(len(server.content) - start))
+        self.end_headers()
+        self.wfile.write(server.content[start:][: server.cuts.pop(0) if server.cuts else None])
+
+    def log_message(self, *details):
+        pass
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        vars(server).update(content=CONTENT, starts=[], cuts=[], status=None, resumes=True)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        yield server
+        server.shutdown()
+
+
+PIN = Pin.model_validate(
+    all_pins()["whisper-tiny"].model_dump()
+    | {"name": "toy", "files": {"w.bin": {"size": len(CONTENT), "sha256": hashlib.sha256(CONTENT).hexdigest()}}}
+)
+
+
+def fetch(folder):
+    Store(folder).provide(every_file([PIN]))
+    return (folder / "toy" / "w.bin").read_bytes()
+
+
+def test_a_broken_download_resumes(hub, tmp_path):
+    hub.cuts = [2**18, 2**18]
+    assert fetch(tmp_path) == CONTENT
+    assert hub.starts == [0, 2**18, 2**19]
+
+
+def test_a_server_that_cannot_resume_starts_over(hub, tmp_path):
+    hub.cuts, hub.resumes = [2**18], False
+    assert fetch(tmp_path) == CONTENT
+
+
+def test_a_download_that_keeps_failing_leaves_no_file_and_the_next_run_goes_on(hub, tmp_path):
+    hub.cuts = [2**18, 0, 0, 0]
+    with pytest.raises(api.OutOfReach, match=r"toy/w\.bin"):
+        fetch(tmp_path)
+    assert not (tmp_path / "toy" / "w.bin").exists()
+    assert fetch(tmp_path) == CONTENT
+    assert hub.starts[-1] == 2**18
+
+
+def test_a_damaged_partial_download_is_fetched_again(hub, tmp_path):
+    (tmp_path / ".partial").mkdir()
+    (tmp_path / ".partial" / PIN.files["w.bin"].sha256).write_bytes(b"junk")
+    assert fetch(tmp_path) == CONTENT
+
+
+def test_an_error_page_never_enters_the_store(hub, tmp_path):
+    hub.content = b"<html>Quota exceeded</html>"
+    with pytest.raises(api.CheckFailed, match=PIN.files["w.bin"].sha256):
+        fetch(tmp_path)
+    assert not (tmp_path / "toy").exists()
+
+
+def test_runs_that_share_a_store_download_once(hub, tmp_path):
+    with ThreadPoolExecutor(4) as runs:
+        assert list(runs.map(fetch, [tmp_path] * 4)) == [CONTENT] * 4
+    assert hub.starts == [0]
+
+
+def test_official_models_out_of_reach_are_named_with_the_remedy(hub, empty_store, cli, data, tmp_path):
+    hub.status = 403
+    error = cli("run", data / "paper.yaml", "--out", tmp_path / "b", code=4).err
+    for expected in ("whisper-large-v3/model.safetensors", "tokenizer.json", "wavlm_large_finetune.pth", "--from DIR"):
+        assert expected in error
+    assert not (tmp_path / "b").exists()
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "tokenizer.json"])
+def test_one_changed_byte_stops_the_run_and_the_named_command_repairs_it(scored, empty_store, cli, tmp_path, name):
+    cli("models", "fetch", "small", "--from", STORE)
+    path = empty_store / "whisper-tiny" / name
+    with path.open("rb+") as stream:
+        stream.seek(5000)
+        stream.write(b"\xfe")
+    error = cli("run", scored.data / "paper.yaml", "--models", "small", "--out", tmp_path / "b", code=1).err
+    assert str(path) in error
+    assert "speech-harness models fetch whisper-tiny" in error
+    assert str(path) in cli("models", "verify", code=1).err
+    cli("models", "fetch", "whisper-tiny", "--from", STORE)
+    assert "whisper-tiny" in cli("models", "verify").out
+    shutil.rmtree(empty_store)
+
+
+def test_files_from_a_folder_are_found_by_content_and_checked(scored, empty_store, cli, tmp_path):
+    (folder := tmp_path / "downloads").mkdir()
+    (folder / "pretrained.pt").write_bytes(b"cut short")
+    assert "pretrained.pt is not the" in cli("models", "fetch", "ge2e", "--from", folder, code=1).err
+    cli("models", "verify", "ge2e", code=4)
+    shutil.copy(STORE / "ge2e" / "pretrained.pt", folder / "pretrained (1).pt")
+    cli("models", "fetch", "--from", folder)
+    assert [model.name for model in api.list_models() if model.stored == "yes"] == ["ge2e"]
