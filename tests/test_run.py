@@ -73,7 +73,7 @@ def test_a_declared_exclusion_keeps_its_score_and_shows_both_totals(cli, data):
     wer = bundle.results.cells[0]
     assert (bundle.results.status, wer.scored, wer.excluded, wer.declared) == ("complete", 8, 2, 2)
     assert (wer.value, wer.value_with_excluded) == pytest.approx((2.325 / 8, 3.325 / 9))
-    assert "2 (2 declared; 36.944 with them)" in printed.out
+    assert "2 exclusion(s) declared; with them, 36.944." in printed.out
 
 
 @pytest.mark.parametrize("rule", [{"system": "our"}, {"id": "nobody"}, {"language": "zh"}, {"metric": "wre"}])

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from harness.errors import Unscorable
 from harness.metrics.text import PUNCTUATION, normalise
 from harness.metrics.wer import score_transcript
+from harness.metrics.whisper_text import whisper_english
 from harness.protocols import PROTOCOLS
 from tests.support.paths import known
 
@@ -64,3 +65,14 @@ def test_librispeech_edit_uses_whispers_normaliser():
         score_transcript("MISTER SMITH OWNS FORTY GREY BOOKS", "Mr. Smith owns 40 gray books.", "en", settings).value
         == 0
     )
+
+
+@given(
+    st.lists(st.sampled_from(["Mr", "won't", "he", "'s", " ", "been", "(x)", "um", "st", "\n", "two", "'", "."])).map(
+        "".join
+    )
+)
+def test_the_english_normaliser_is_whispers_own(text):
+    from whisper.normalizers import EnglishTextNormalizer
+
+    assert whisper_english(text) == EnglishTextNormalizer()(text)

@@ -32,7 +32,7 @@ def say_tables(tables: Iterable[Table]) -> None:
         for line in lines:
             gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
             say("  ".join(g + c if right else c + g for c, g, right in zip(line, gaps, numeric, strict=True)).rstrip())
-        say("")
+        say(*table.notes, "")
 
 
 def say_outcome(as_json: bool, value: object, sentence: str) -> None:

@@ -1,6 +1,7 @@
 """Audio bytes, decoded into samples."""
 
 import io
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,8 @@ RATES = range(4_000, 384_001)
 
 _UNKNOWN_LENGTH = 2**62
 _BLOCK_FRAMES = 2**18
+# To convert, libsndfile calls back into Python for every 8 kB, which stalls the other reading threads.
+_READ_IN_ONE_PIECE = {"PCM_16": ("int16", 2.0**-15), "FLOAT": ("float32", 1.0)}
 
 Samples = NDArray[np.float64]
 
@@ -24,6 +27,7 @@ Samples = NDArray[np.float64]
 class Clip:
     samples: Samples  # Frames by channels, at full scale ±1.
     rate: int
+    peak: float
 
     @property
     def seconds(self) -> float:
@@ -58,9 +62,10 @@ def decode(data: bytes) -> Clip:
             raise Unscorable("truncated")
         if not len(samples):
             raise Unscorable("empty")
-        if not np.isfinite(samples).all():
+        peak = float(np.maximum(samples.max(), -samples.min()))
+        if not math.isfinite(peak):
             raise Unscorable("non-finite")
-        return Clip(samples, stream.samplerate)
+        return Clip(samples, stream.samplerate, peak)
 
 
 def _read_to_end(stream: _Stream) -> Samples:
@@ -68,12 +73,13 @@ def _read_to_end(stream: _Stream) -> Samples:
     if most_frames < stream.frames < _UNKNOWN_LENGTH:
         raise Unscorable("too-long")
     block_frames = _BLOCK_FRAMES if stream.frames >= _UNKNOWN_LENGTH else stream.frames + 1
+    stored_as, scale = _READ_IN_ONE_PIECE.get(stream.subtype, ("float64", 1.0))
     blocks: list[Samples] = []
     while not blocks or len(blocks[-1]) == block_frames:
         if len(blocks) * block_frames > most_frames:
             raise Unscorable("too-long")
         try:
-            blocks.append(stream.read(block_frames, dtype="float64", always_2d=True))
+            blocks.append(np.multiply(stream.read(block_frames, stored_as, always_2d=True), scale, dtype=np.float64))
         except soundfile.SoundFileError:
             raise Unscorable("truncated") from None
     return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)

@@ -63,7 +63,7 @@ def inspect_file(path: str, location: Path | bytes, is_audio: bool = True) -> In
     except Unscorable as fault:
         return InputFile(path, location, digest, fault.reason)
     traits = {
-        "silent": max(clip.samples.max(), -clip.samples.min()) < _SILENCE_PEAK,
+        "silent": clip.peak < _SILENCE_PEAK,
         "stereo": clip.samples.shape[1] > 1,
         "narrowband": clip.rate < _FULL_BAND_RATE,
     }

@@ -47,6 +47,8 @@ def numbered(reference: Sequence[str], hypothesis: Sequence[str]) -> tuple[list[
 
 
 def word_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> WordErrors:
+    if reference == hypothesis:
+        return WordErrors(0, 0, 0, len(reference))
     kinds = [step[0] for step in Levenshtein.editops(*numbered(reference, hypothesis)).as_list()]
     return WordErrors(kinds.count("replace"), kinds.count("delete"), kinds.count("insert"), len(reference))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from harness.analysis.arithmetic import AverageCheck
 from harness.analysis.claims import ClaimVerdict
 from harness.metrics import SCALES
-from harness.report.results import exclusions_text, interval_text
+from harness.report.results import exclusion_notes, interval_text
 from harness.report.table import Table
 
 
@@ -17,14 +17,20 @@ def verdict_tables(verdicts: Sequence[ClaimVerdict]) -> Iterator[Table]:
     for verdict in verdicts:
         claim, cell = verdict.claim, verdict.cell
         ours = [SCALES[claim.metric].shown(cell.value if cell else None)]
-        ours += [interval_text(cell), str(cell.scored), exclusions_text(cell)] if cell else ["", "", ""]
+        ours += (
+            [interval_text(cell) * (cell.low is not None), str(cell.scored), str(cell.excluded)]
+            if cell
+            else ["", "", ""]
+        )
         why = f" [{', '.join(str(numbers[reason]) for reason in verdict.reasons)}]" if verdict.reasons else ""
         groups[claim.source, claim.metric].append(
             [claim.system, claim.language, claim.value, *ours, verdict.verdict + why]
         )
     header = ["System", "Language", "Published", "Ours", "95% interval", "Scored", "Excluded", "Verdict"]
     for (source, metric), rows in groups.items():
-        yield Table(f"{SCALES[metric].heading}{f', {source}' if source else ''}", header, rows).without_empty_columns()
+        cells = (v.cell for v in verdicts if v.cell and (v.claim.source, v.claim.metric) == (source, metric))
+        title = f"{SCALES[metric].heading}{f', {source}' if source else ''}"
+        yield Table(title, header, rows, list(exclusion_notes(cells))).without_empty_columns()
 
 
 def _reasons(verdicts: Sequence[ClaimVerdict]) -> list[str]:

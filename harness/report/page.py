@@ -1,6 +1,5 @@
 """`report.html`. `verify` renders it again and compares the bytes, so its output is part of the bundle format."""
 
-import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -62,10 +61,11 @@ def render_report(contents: Contents, players: Players | None = None) -> str:
 
 
 def _worst(contents: Contents, metric: Metric, players: Players | None) -> list[_Example]:
-    name, pick = metric.name, heapq.nlargest if metric.better == "lower" else heapq.nsmallest
-    rows = pick(
-        _WORST_ROWS, (row for row in contents.rows if row.counts_toward(name)), key=lambda row: row.scores[name]
-    )
+    name = metric.name
+    counted = (row for row in contents.rows if row.counts_toward(name))
+    ranked = sorted(counted, key=lambda row: row.scores[name], reverse=metric.better == "lower")
+    worst_of_language = {row.language: rank for rank, row in reversed(list(enumerate(ranked)))}
+    rows = [row for rank, row in enumerate(ranked) if rank < _WORST_ROWS or worst_of_language[row.language] == rank]
     examples = []
     for row in (row for row in rows if metric.better == "higher" or row.scores[name] > 0):
         spans = []

@@ -1,7 +1,7 @@
 """A bundle's results as tables. Every one shows its exclusions."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from harness.bundle.provenance import ExcludedFile
 from harness.bundle.totals import Cell, Results
@@ -35,13 +35,12 @@ def interval_text(cell: Cell) -> str:
     return (cell.no_interval or "") if cell.low is None else f"{scale.shown(cell.low)} to {scale.shown(cell.high)}"
 
 
-def exclusions_text(cell: Cell) -> str:
-    if not cell.declared:
-        return str(cell.excluded)
-    with_them = (
-        "" if cell.value_with_excluded is None else f"; {SCALES[cell.metric].shown(cell.value_with_excluded)} with them"
-    )
-    return f"{cell.excluded} ({cell.declared} declared{with_them})"
+def exclusion_notes(cells: Iterable[Cell]) -> Iterator[str]:
+    """A declared exclusion's number, both ways."""
+    for cell in (cell for cell in cells if cell.declared):
+        scale = SCALES[cell.metric]
+        with_them = "" if cell.value_with_excluded is None else f"; with them, {scale.shown(cell.value_with_excluded)}"
+        yield f"{cell.system}, {cell.language}, {scale.heading}: {cell.declared} exclusion(s) declared{with_them}."
 
 
 def _by_line(results: Results) -> tuple[list[Scale], dict[tuple[str, str], dict[str, Cell]]]:
@@ -55,13 +54,19 @@ def result_tables(results: Results) -> Iterator[Table]:
     scales, lines = _by_line(results)
     for start in range(0, len(scales), _METRICS_PER_TABLE):
         shown = scales[start : start + _METRICS_PER_TABLE]
+        cells = [line[scale.name] for line in lines.values() for scale in shown]
+        any_interval = any(cell.low is not None for cell in cells)
         rows = []
-        for key, cells in lines.items():
-            own = [cells[scale.name] for scale in shown]
-            figures = ((SCALES[c.metric].shown(c.value), interval_text(c), exclusions_text(c)) for c in own)
+        for key, line in lines.items():
+            own = [line[scale.name] for scale in shown]
+            figures = ((SCALES[c.metric].shown(c.value), interval_text(c) * any_interval, str(c.excluded)) for c in own)
             rows.append([*key, str(own[0].scored + own[0].excluded), *(text for group in figures for text in group)])
         headings = (heading for scale in shown for heading in (scale.heading, "95% interval", "Excluded"))
-        yield Table(" and ".join(scale.label for scale in shown), ["System", "Language", "Rows", *headings], rows)
+        notes = list(exclusion_notes(cells))
+        if not any_interval and (reasons := sorted({cell.no_interval for cell in cells if cell.no_interval})):
+            notes.append(f"No 95% intervals: {', '.join(reasons)}.")
+        title = " and ".join(scale.label for scale in shown)
+        yield Table(title, ["System", "Language", "Rows", *headings], rows, notes).without_empty_columns()
     if rated := [cell for cell in results.cells if cell.against is not None]:
         header = ["At 0", "At 100", "Language", "Preference", "95% interval", "Listeners", "Rated", "Not rated"]
         yield Table("Preference", header, [_preference_line(cell) for cell in rated])
@@ -121,8 +126,8 @@ def excluded_table(files: Sequence[ExcludedFile], most: int) -> Table:
         metrics[file.declared, file.system, file.id, file.path, file.reason].append(file.metric)
     rows = [
         [
-            f"{system}/{row_id}",
             path,
+            "" if f"{row_id}." in path else f"{system}/{row_id}",
             ", ".join(metrics[declared, system, row_id, path, reason]),
             reason,
             "yes" if declared else "no",
@@ -130,7 +135,7 @@ def excluded_table(files: Sequence[ExcludedFile], most: int) -> Table:
         for declared, system, row_id, path, reason in sorted(metrics, key=lambda key: key[0])[:most]
     ]
     rest = f": the first {most} of {len(metrics)}; provenance.json has all" if len(metrics) > most else ""
-    return Table(f"Excluded files{rest}", ["Row", "File", "From", "Reason", "Declared"], rows)
+    return Table(f"Excluded files{rest}", ["File", "Row", "From", "Reason", "Declared"], rows).without_empty_columns()
 
 
 def standing_lines(results: Results) -> list[str]:

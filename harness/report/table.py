@@ -26,6 +26,7 @@ class Table:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
 
     @property
     def numeric(self) -> list[bool]:
@@ -34,7 +35,9 @@ class Table:
 
     def without_empty_columns(self) -> "Table":
         kept = [column for column in range(len(self.header)) if any(row[column] for row in self.rows)]
-        return Table(self.title, [self.header[c] for c in kept], [[row[c] for c in kept] for row in self.rows])
+        return Table(
+            self.title, [self.header[c] for c in kept], [[row[c] for c in kept] for row in self.rows], self.notes
+        )
 
 
 def visible(text: str) -> str:
@@ -53,7 +56,9 @@ def latex_text(text: str) -> str:
 def as_markdown(table: Table) -> str:
     lines = [map(markdown_text, table.header), ("---:" if right else "---" for right in table.numeric)]
     lines += [map(markdown_text, row) for row in table.rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + "".join(
+        f"\n{markdown_text(note)}\n" for note in table.notes
+    )
 
 
 def as_latex(table: Table) -> str:
@@ -70,6 +75,7 @@ def as_latex(table: Table) -> str:
         r"\bottomrule",
         r"\end{tabular}",
     ]
+    lines += [rf"\par\smallskip{{\footnotesize {latex_text(note)}}}" for note in table.notes]
     return "".join(f"{each}\n" for each in lines)
 
 
