@@ -59,7 +59,7 @@ def parse_checksums(text: str, name: str | Path) -> dict[str, str]:
     for number, line in enumerate(split_lines(text), 1):
         if not line.strip():
             continue
-        match = _CHECKSUM_LINE.fullmatch(line)
+        match = _CHECKSUM_LINE.fullmatch(line.strip())
         if not match:
             raise BadInput(f"{name}, line {number}: expected a SHA-256, two spaces and a path, as sha256sum writes.")
         path, digest = match[2].removeprefix("./"), match[1].lower()
@@ -86,8 +86,19 @@ def write_atomically(path: Path, data: bytes) -> None:
         scratch.unlink(missing_ok=True)
 
 
+def require_writable(folder: Path) -> None:
+    """Found out before hours of scoring, not after."""
+    folder = folder.resolve()
+    if folder == Path.cwd() or os.path.ismount(folder):
+        raise BadInput(f"{folder} cannot be replaced by a new folder. Give --out a name inside it.")
+    parent = next(path for path in folder.parents if path.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise BadInput(f"{parent} is not a folder that you can write to. Choose another --out.")
+
+
 def write_new_folder(files: Iterable[tuple[str, bytes]], folder: Path, require_replaceable: Callable[[], None]) -> None:
     """The folder gets its name only when it is whole."""
+    require_writable(folder)
     require_replaceable()
     folder = folder.resolve()
     scratch, old = _scratch_beside(folder), _scratch_beside(folder)

@@ -121,3 +121,9 @@ def test_an_audit_that_is_stopped_reports_on_the_rows_done(scored):
 def test_the_chance_to_find_false_rows_is_hypergeometric(rows, sampled):
     assert chance_to_find(rows, sampled) == pytest.approx(scipy.stats.hypergeom.sf(0, rows, -(-rows // 100), sampled))
     assert chance_to_find(1_000_000, 300) > 0.95
+
+
+def test_a_list_with_the_authors_absolute_paths_is_audited_from_another_folder(data, tmp_path):
+    (data / "meta.lst").write_text(f"plain|Text|{data}/prompts/lj.wav\n")
+    api.run(data / "paper.yaml", tmp_path / "b", models="small", metrics=["sim"])
+    assert api.audit(tmp_path / "b", data.rename(tmp_path / "my copy")).outcome == "passed"

@@ -12,6 +12,7 @@ from harness.engine import launcher
 from harness.engine.image import engine
 from tests.conftest import keep_rows, write_manifest
 from tests.support.bundles import assert_same_rows
+from tests.support.installs import installed_wheel, output_of
 from tests.support.paths import ROOT, SHARED_DATA, shared
 
 with_engine = pytest.mark.skipif(
@@ -30,8 +31,14 @@ def test_no_engine_says_what_to_do(cli, data, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def tag(home):
-    return api.image("lemas-demo", models="small")
+def wheel(tmp_path_factory):
+    return installed_wheel(tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture(scope="module")
+def tag(home, wheel):
+    """Built from the installed wheel, and used from the checkout too."""
+    return output_of(wheel, "image", "lemas-demo", "--models", "small", cwd=home).strip()
 
 
 @with_engine
@@ -55,7 +62,7 @@ def test_reproduce_lemas_gives_the_rows_of_a_run_outside(tag, lemas_demo, key, t
 
 
 @with_engine
-def test_linked_data_is_read_and_errors_come_out_with_their_codes(tag, cli, data, scored, tmp_path):
+def test_linked_data_is_read_and_errors_come_out_with_their_codes(tag, wheel, cli, data, scored, tmp_path):
     keep_rows(data, "plain", "hyphen")
     (data / "prompts").rename(tmp_path / "elsewhere")
     (data / "prompts").symlink_to(tmp_path / "elsewhere")
@@ -63,11 +70,13 @@ def test_linked_data_is_read_and_errors_come_out_with_their_codes(tag, cli, data
     (data / "generated" / "plain.wav").rename(tmp_path / "blobs" / "1")
     (data / "generated" / "plain.wav").symlink_to("../../blobs/1")
     api.pin(data / "paper.yaml")
-    assert "No row names" in run(cli, data).err
+    output_of(wheel, "run", data / "paper.yaml", "--models", "small", "--container", "--out", "b", cwd=tmp_path)
     assert_same_rows(api.load(tmp_path / "b").rows, scored.bundle.rows[0:3:2])
     shutil.rmtree(tmp_path / "b")
     (data / "generated" / "hyphen.wav").write_bytes(b"changed")
-    assert "generated/hyphen.wav: changed" in run(cli, data, code=1).err
+    error = run(cli, data, code=1).err
+    assert "No row names" in error
+    assert "generated/hyphen.wav: changed" in error
 
 
 @with_engine

@@ -28,6 +28,7 @@ def read(tmp_path, name, content, language="en", compose=True):
         ("a.lst", "\ufeff007|x|p/a b.wav|Hello, there.\r\n\r\n  \r\n\ufeffголос|y|p/ж.wav|Bye"),
         ("a.lst", " 007.wav | Hello, there. | p\\a b.wav \rголос.WAV|Bye|p\\ж.wav\r"),
         ("a.csv", 'id,text,prompt\n007,"Hello, there.",p/a b.wav\nголос,Bye,p/ж.wav\n'),
+        ("a.txt", "ID|Prompt|Text\n007|p/a b.wav|Hello, there.\nголос|p/ж.wav|Bye\n"),
         ("a.CSV", '"Prompt", "TEXT", "Id"\np/a b.wav, "Hello, there.", 007\n,,\np/ж.wav, Bye, голос\n'),
         (
             "a.csv",

@@ -141,7 +141,7 @@ def test_other_containers_names_and_channels_give_the_same_scores(cli, data, sco
 def test_any_rate_and_a_runaway_ten_minute_clip_are_scored(cli, data):
     keep_rows(data, "curly", "plain", "number")
     samples, _ = soundfile.read(data / "generated" / "curly.wav")
-    soundfile.write(data / "generated" / "curly.wav", scipy.signal.resample_poly(samples, 6, 1), 96_000, "FLOAT")
+    soundfile.write(data / "generated" / "curly.wav", scipy.signal.resample_poly(samples, 6, 1), 95_999, "FLOAT")
     soundfile.write(data / "generated" / "plain.wav", np.r_[samples, np.zeros(600 * 16000)], 16000)
     rows = {row.id: row for row in run(cli, data)[0].rows}
     assert rows["curly"].scores["wer"] == 0.1
@@ -174,6 +174,7 @@ def test_a_bundle_is_replaced_only_with_force_and_other_folders_never(cli, data)
     assert api.load(data.parent / "bundle").provenance.metrics == ["wer"]
     cli("run", data / "paper.yaml", "--models", "small", "--out", data, "--force", code=2)
     assert (data / "meta.lst").exists()
+    assert "not a folder" in cli("run", data / "paper.yaml", "--out", data / "meta.lst" / "b", code=2).err
 
 
 def test_a_bundle_gives_away_nothing_about_the_machine(data, tmp_path, monkeypatch):

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 import soundfile
 import torch
+import torchaudio
 
 from harness import api
+from harness.models.resampling import resampled_without_table
 from harness.models.selection import Choice, provide_models
 from harness.models.store import Store
 from tests.support import seeded
@@ -108,3 +110,10 @@ def test_xvector_gives_transformers_cosine(tmp_path):
     assert rows[0].scores["sim"] == pytest.approx(expected, abs=1e-5)
     assert "sim" in rows[1].scores
     assert rows[2].excluded["sim"].reason == "too-short-audio"
+
+
+@pytest.mark.parametrize("rate", [8000, 11_025, 44_100, 96_000])
+def test_the_resampler_for_awkward_rates_is_torchaudios_filter(rate):
+    samples = torch.tensor(soundfile.read(SAMPLE / "generated" / "plain.wav", dtype="float32")[0][:50_001])
+    expected = torchaudio.transforms.Resample(rate, 16_000)(samples)
+    assert resampled_without_table(samples, rate).numpy() == pytest.approx(expected.numpy(), abs=1e-5)

@@ -50,6 +50,7 @@ def test_counts_are_jiwers(text, heard, language):
         ("she owns forty books", "She owns 40 books.", 0.25, ("digits",)),
         ("a second-hand bike", "a second hand bike", 2 / 3, ("hyphen-joins-words",)),
         ("I don’t", "I don't", 0.5, ("curly-apostrophe",)),
+        ("ten\xa0boats sailed", "ten boats sailed", 1.0, ("invisible-characters",)),
         ("cafe\u0301 noir", "café noir", 0.5, ("decomposed-accents",)),
         ("one two three four", "one two three four a b c d e f g h", 2.0, ()),
     ],

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from harness.errors import BadInput, CheckFailed
-from harness.files import format_checksums, sha256_bytes, write_new_folder
+from harness.files import format_checksums, require_writable, sha256_bytes, write_new_folder
 
 CHECKSUMS = "SHA256SUMS"
 SIGNATURES = "signatures/"
@@ -102,6 +102,7 @@ def zipped(files: Files) -> bytes:
 
 def require_free(folder: Path, force: bool) -> None:
     """Even `force` replaces only what this tool wrote, so that a slip in --out cannot delete a user's data."""
+    require_writable(folder)
     if not os.path.lexists(folder) or (folder.is_dir() and not any(folder.iterdir())):
         return
     ours = {"manifest.yaml", "rows.jsonl", "ratings.jsonl", "results.json", "provenance.json", "report.html"}

@@ -18,6 +18,7 @@ class DataFolder(Record):
     """Real folders by the name they have in recorded paths. One ordinary folder has the name ``."""
 
     roots: dict[str, Path]
+    recorded: frozenset[str] = frozenset()  # A bundle's paths, when this is someone else's copy of its data.
 
     @classmethod
     def at(cls, folder: Path) -> "DataFolder":
@@ -45,6 +46,12 @@ class DataFolder(Record):
             return self.roots[""] / path
         name, _, rest = path.partition("/")
         return self.roots[name] / rest
+
+    def name_of_listed(self, location: Path) -> str | None:
+        """A list may name a file by where it lay on its author's machine; that ends in its recorded path."""
+        parts = absolute(location).parts
+        endings = ("/".join(parts[start:]) for start in range(1, len(parts)))
+        return self.name_of(location) or next((ending for ending in endings if ending in self.recorded), None)
 
     def name_of(self, location: Path) -> str | None:
         """The recorded path of a file, or None if it lies outside."""

@@ -97,7 +97,7 @@ def _listed_paths(
 
     @cache
     def name_of(written: str) -> str | None:
-        if (path := data.name_of(list_location.parent / written)) is None:
+        if (path := data.name_of_listed(list_location.parent / written)) is None:
             return None
         stem, suffix = posixpath.splitext(path)
         spellings = [found for found in folders.matching(stem, (suffix.lower(),)) if found.endswith(suffix)]

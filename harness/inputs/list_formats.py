@@ -29,8 +29,14 @@ class LineFault(BadInput):
 
 
 def read_fields(path: Path, lines: list[str]) -> Numbered:
-    reader = {".jsonl": _json_lines, ".ndjson": _json_lines, ".json": _json_lines, ".csv": _table, ".tsv": _table}
-    return reader.get(path.suffix.lower(), _seed_tts)(path, lines)
+    suffix = path.suffix.lower()
+    if suffix in (".jsonl", ".ndjson", ".json"):
+        return _json_lines(path, lines)
+    if header := _find_header(lines):
+        return _table(path, lines, *header)
+    if suffix in (".csv", ".tsv"):
+        raise LineFault(path, 1, "no header with the columns id and text, separated by commas, semicolons or tabs")
+    return _seed_tts(path, lines)
 
 
 def _column_name(written: str) -> str:
@@ -71,24 +77,23 @@ def _json_lines(path: Path, lines: list[str]) -> Numbered:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    if delimiter != "\t":
+    if delimiter in ",;":
         return next(csv.reader([line.strip()], delimiter=delimiter, strict=True, skipinitialspace=True), [])
-    # Most programs write tab-separated text with no quoting, so a cell may begin with a quotation mark.
-    cells = (cell.strip() for cell in line.split("\t"))
+    # Most programs write these with no quoting, so a cell may begin with a quotation mark.
+    cells = (cell.strip() for cell in line.split(delimiter))
     return [match[1].replace('""', '"') if (match := _QUOTED_CELL.fullmatch(cell)) else cell for cell in cells]
 
 
-def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
     for number, line in enumerate(lines[:_MOST_LINES_ABOVE_HEADER], 1):
-        for delimiter in ",;\t":
-            columns = [_column_name(cell.strip().strip('"')) for cell in line.strip("\r\n").split(delimiter)]
-            if {"id", "text"} <= set(columns):
+        for delimiter in ",;\t|":
+            columns = [_column_name(cell.strip().strip('"')) for cell in line.split(delimiter)]
+            if {"id", "text"} <= set(columns) and (delimiter == "|" or "|" not in line):
                 return number, delimiter, columns
-    raise LineFault(path, 1, "no header with the columns id and text, separated by commas, semicolons or tabs")
+    return None
 
 
-def _table(path: Path, lines: list[str]) -> Numbered:
-    header_number, delimiter, columns = _find_header(path, lines)
+def _table(path: Path, lines: list[str], header_number: int, delimiter: str, columns: list[str]) -> Numbered:
     named = [column for column in columns if column]
     if len(set(named)) < len(named):
         raise LineFault(path, header_number, "a column appears twice")
@@ -102,8 +107,11 @@ def _table(path: Path, lines: list[str]) -> Numbered:
         if not any(cell.strip() for cell in cells):
             continue
         if len(cells) < least or any(cell.strip() for cell in cells[least:]):
-            cause = f"{len(cells)} cell(s) under a header of {least}. Put a text that holds {delimiter!r} in quotes"
-            raise LineFault(path, number, cause)
+            cause = f"{len(cells)} cell(s) under a header of {least}. Keep a row on one line"
+            advice = (
+                f"put a text with {delimiter} in quotes" if delimiter in ",;" else f"take {delimiter!r} out of texts"
+            )
+            raise LineFault(path, number, f"{cause}, and {advice}")
         fields = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
         if (_column_name(fields["id"]), _column_name(fields["text"])) != ("id", "text"):  # Joined files repeat it.
             yield number, fields

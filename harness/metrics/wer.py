@@ -45,6 +45,7 @@ def _quirks(text: str, transcript: str, language: str) -> tuple[str, ...]:
         "hyphen-joins-words": language != "zh" and JOINING_HYPHEN.search(both),
         "curly-apostrophe": _CURLY_APOSTROPHE.search(both),
         "digits": re.findall(r"\d+", text) != re.findall(r"\d+", transcript),
+        "invisible-characters": not text.replace("\u3000", "").isprintable(),
         "decomposed-accents": not unicodedata.is_normalized("NFC", text),
     }
     return tuple(flag for flag in touched if touched[flag])

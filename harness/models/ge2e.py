@@ -12,7 +12,8 @@ from harness.inputs.audio import decode
 from harness.metrics.metric import Output
 from harness.models.adapter import MODEL_RATE, Options
 from harness.models.checkpoints import load_strictly, read_pickled
-from harness.models.torch_adapter import TorchAdapter, sinc_resampled
+from harness.models.resampling import sinc_resampled
+from harness.models.torch_adapter import TorchAdapter
 
 _FFT_SIZE, _HOP, _MELS, _WIDTH = 400, 160, 40, 256
 _WINDOW_FRAMES, _STEP_FRAMES = 160, 77  # 1.6 s windows, 1.3 of them a second.

@@ -15,7 +15,8 @@ from harness.metrics.metric import Output
 from harness.metrics.text import simplified
 from harness.models.adapter import Options
 from harness.models.checkpoints import load_strictly, read_pickled
-from harness.models.torch_adapter import TorchAdapter, seed_of, seeded, sinc_resampled
+from harness.models.resampling import sinc_resampled
+from harness.models.torch_adapter import TorchAdapter, seed_of, seeded
 
 
 class Paraformer(TorchAdapter[Tensor]):

@@ -5,20 +5,17 @@ import random
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-import torchaudio
 from torch import Tensor, nn
 
 from harness.errors import OutOfReach
 from harness.files import sha256_bytes
-from harness.inputs.audio import Clip
 from harness.metrics.metric import Output
-from harness.models.adapter import MODEL_RATE, Adapter, Prepared
+from harness.models.adapter import Adapter, Prepared
 
 _SHARE_OF_FREE_MEMORY = 0.7
 _MOST_GPU_BATCH = 256
@@ -135,16 +132,3 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
         finally:
             random.setstate(python_state)
             np.random.set_state(numpy_state)
-
-
-def sinc_resampled(clip: Clip, channel: str = "mean") -> Tensor:
-    """At 16 kHz through torchaudio's default resampler; another one moves SIM by 0.04."""
-    samples = torch.from_numpy(clip.mono(channel)).float()
-    resampled: Tensor = _resampler(clip.rate)(samples)
-    return resampled
-
-
-@lru_cache(maxsize=8)
-def _resampler(rate: int) -> nn.Module:
-    resampler: nn.Module = torchaudio.transforms.Resample(rate, MODEL_RATE)
-    return resampler

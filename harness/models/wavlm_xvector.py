@@ -13,7 +13,8 @@ from harness.inputs.audio import decode
 from harness.metrics.metric import Output
 from harness.models.adapter import Options
 from harness.models.checkpoints import load_wav2vec_family, read_pickled
-from harness.models.torch_adapter import TorchAdapter, sinc_resampled
+from harness.models.resampling import sinc_resampled
+from harness.models.torch_adapter import TorchAdapter
 
 
 class WavLMXVector(TorchAdapter[Tensor]):

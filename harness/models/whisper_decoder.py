@@ -5,9 +5,12 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 
 _FIRST_CAPACITY = 32
+# Not cuDNN's, which builds a plan for each new shape; here every step has one.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class CrossAttention(nn.Module):
@@ -59,6 +62,7 @@ class Decoder(nn.Module):
         self._never: list[int] = generation["suppress_tokens"]
         self._not_first: list[int] = generation["begin_suppress_tokens"]
 
+    @sdpa_kernel(_KERNELS)
     def greedy(self, audio: Tensor, prompts: Tensor, mid_text: bool = False) -> list[Decoded]:
         """`mid_text` says that the prompts already end in the first tokens of a transcript."""
         decoded = [Decoded([], [], []) for _ in prompts]

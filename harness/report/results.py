@@ -18,6 +18,7 @@ _FLAG_MEANINGS = {
     "curly-apostrophe": "a curly apostrophe is deleted, while a straight one stays",
     "digits": "digits are not matched with spelled-out numbers",
     "decomposed-accents": "accents in the text are separate characters, and match no composed letter",
+    "invisible-characters": "the text has a no-break space, a tab or the like, which does not separate words",
     "duplicate-audio": "the generated file has the same bytes as another row's",
     "sampled-fallback": "Whisper fell back to sampling, seeded by the clip",
     "aligned-by-ctc": "word times are from the built-in aligner",

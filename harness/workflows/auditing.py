@@ -89,7 +89,9 @@ def _survey(bundle: Bundle, request: AuditRequest, progress: Progress) -> tuple[
     provenance = bundle.provenance
     # A list of another length is a finding of the audit, not a usage error.
     manifest = bundle.manifest.model_copy(update={"rows": None, "exclude": ()})
-    source = Source(manifest_text=bundle.manifest_text, manifest=manifest, checksums=None, data=request.data)
+    recorded = frozenset(file.path for row in bundle.rows for file in row.inputs.values())
+    data = request.data.model_copy(update={"recorded": recorded})
+    source = Source(manifest_text=bundle.manifest_text, manifest=manifest, checksums=None, data=data)
     for role, model in provenance.models.items():
         if not model.is_pinned and role not in request.chosen:
             raise OutOfReach(
