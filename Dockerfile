@@ -20,7 +20,7 @@ ARG CODE_SHA256
 ARG MODELS
 LABEL speech-harness.code=${CODE_SHA256} speech-harness.models=${MODELS}
 ENV PATH=/opt/venv/bin:$PATH PYTHONPATH=/opt/harness PYTHONSAFEPATH=1 PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1 \
-    SPEECH_HARNESS_HOME=/opt/store HF_HUB_OFFLINE=1 HOME=/tmp USER=harness NUMBA_CACHE_DIR=/tmp
+    SPEECH_HARNESS_HOME=/opt/store HF_HUB_OFFLINE=1 USER=harness
 RUN mkdir -p /opt/store/cache \
     && python -m harness models verify \
     && sh /opt/harness/harness/engine/entrypoint.sh --seal

@@ -52,8 +52,9 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
+# The dev lock holds all of the runtime lock.
 .venv/%.installed: requirements/%.txt pyproject.toml | $(BIN)/python
 	@echo "Installing the locked packages into .venv (about 6 GB the first time)."
 	$(INSTALL) --require-hashes -r $<
 	$(INSTALL) --no-build-isolation --editable .
-	@touch $@
+	@touch $@ .venv/runtime.installed

@@ -75,7 +75,7 @@ def assert_parses(line):
     assert command.make_context("speech-harness", words).params
 
 
-@pytest.mark.parametrize("words", every_command(), ids=" ".join)
+@pytest.mark.parametrize("words", list(every_command()), ids=" ".join)
 def test_every_help_has_an_example_that_parses(cli, words):
     example = re.search(r"Example: (.*?)(\n\n|\Z)", cli(*words, "--help").out, re.DOTALL)[1]
     assert shlex.split(example)[1 : 1 + len(words)] == list(words)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from harness.analysis.compare import holm, permutation_p_value
+from harness.analysis.significance import holm, permutation_p_value
 from harness.bundle.estimate import Estimate
 from harness.bundle.intervals import bootstrap_interval, student_interval
 from tests.support.bundles import made_up, row

@@ -1,26 +1,25 @@
-"""What differs between two systems' runs, and whether the difference in their scores is more than chance."""
+"""Two systems' scores, paired by row, with a verdict for each cell."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from harness.analysis.differences import audio_differences, list_differences, recipe_differences, same_task
+from harness.analysis.significance import holm, permutation_p_value
 from harness.bundle.consistency import nearly_equal
 from harness.bundle.contents import Contents
 from harness.bundle.estimate import Estimate
-from harness.bundle.fingerprint import listed_as, model_label
-from harness.bundle.intervals import BOOTSTRAP_SEED, NoInterval, bootstrap_interval
+from harness.bundle.intervals import NoInterval, bootstrap_interval
 from harness.bundle.totals import by_language
 from harness.metrics import METRICS
 from harness.metrics.metric import Metric
 from harness.records import Record
 from harness.rows import Row
 
-PERMUTATIONS = 9_999
 SIGNIFICANCE = 0.05
 
 _CONTRIBUTORS = 5
-_SIGNS_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True)
@@ -73,11 +72,11 @@ class Comparison(Record):
 
 def compare_sides(a: Side, b: Side) -> Comparison:
     rows_a, rows_b = a.rows, b.rows
-    pairs = {key: (row, rows_b[key]) for key, row in rows_a.items() if key in rows_b and _same_task(row, rows_b[key])}
+    pairs = {key: (row, rows_b[key]) for key, row in rows_a.items() if key in rows_b and same_task(row, rows_b[key])}
     differs = {
-        "audio": list(_audio_differences(list(pairs.values()))),
-        "list": list(_list_differences(rows_a, rows_b, len(pairs))),
-        **_recipe_differences(a.contents, b.contents),
+        "audio": list(audio_differences(list(pairs.values()))),
+        "list": list(list_differences(rows_a, rows_b, len(pairs))),
+        **recipe_differences(a.contents, b.contents),
     }
     metrics = [METRICS[name] for name in a.contents.provenance.metrics if name in b.contents.provenance.metrics]
     refusal = "no verdict: other models or settings" if differs["weights"] or differs["settings"] else None
@@ -123,48 +122,6 @@ def compare_sides(a: Side, b: Side) -> Comparison:
     )
 
 
-def _same_task(a: Row, b: Row) -> bool:
-    """A file that only one run's metrics needed does not make the lists differ."""
-    shared = (a.inputs.keys() & b.inputs.keys()) - {"audio", "audio_alignment"}
-    return listed_as(a)[:4] == listed_as(b)[:4] and all(a.sha256_of(s) == b.sha256_of(s) for s in {"prompt", *shared})
-
-
-def _audio_differences(pairs: Sequence[tuple[Row, Row]]) -> Iterator[str]:
-    if changed := sum(a.sha256_of("audio") != b.sha256_of("audio") for a, b in pairs):
-        yield f"{changed} of {len(pairs)} generated files differ"
-
-
-def _list_differences(a: Mapping[str, Row], b: Mapping[str, Row], paired: int) -> Iterator[str]:
-    for name, own, other in (("A", a, b), ("B", b, a)):
-        if only := [key for key in own if key not in other]:
-            yield f"{len(only)} row(s) only in {name}, such as {only[0]}"
-    if unlike := len(a.keys() & b.keys()) - paired:
-        yield f"{unlike} row(s) have the same ID and another text, language or prompt"
-
-
-def _recipe_differences(a: Contents, b: Contents) -> dict[str, list[str]]:
-    def facts(contents: Contents) -> dict[str, dict[str, str]]:
-        provenance, run = contents.provenance, contents.provenance.runs[0]
-        return {
-            "weights": {role: model_label(model) for role, model in provenance.models.items()},
-            "settings": {"protocol": provenance.protocol, **provenance.settings},
-            "software": {
-                "harness code": run.harness.code_sha256[:12],
-                "Python": run.python,
-                "device": ", ".join(run.devices),
-                "precision": run.precision,
-                "container": "yes" if run.container else "no",
-                **run.packages,
-            },
-        }
-
-    ours, theirs = facts(a), facts(b)
-    return {
-        kind: [f"{k}: {v} against {theirs[kind][k]}" for k, v in ours[kind].items() if theirs[kind].get(k, v) != v]
-        for kind in ours
-    }
-
-
 def _measured(
     cell: CellDifference, pairs: Sequence[tuple[Row, Row]], metric: Metric, a: Side, b: Side
 ) -> tuple[CellDifference, Estimate]:
@@ -182,28 +139,6 @@ def _measured(
     if not cell.verdict and "verdict" not in figures:
         figures["p_value"] = permutation_p_value(change)
     return cell.model_copy(update=figures), change
-
-
-def permutation_p_value(change: Estimate) -> float:
-    """Two-sided. If the systems are equal, swapping them for all the rows of a prompt changes nothing."""
-    shares = change.by_cluster(change.shares)
-    shares = shares[shares != 0]
-    total, draws = float(shares.sum()), np.random.RandomState(BOOTSTRAP_SEED)
-    slack = 1e-5 * float(np.abs(shares).sum())  # Ties must count as ties, though the sums are rounded.
-    step, as_large = max(1, _SIGNS_AT_ONCE // max(1, len(shares))), 0
-    for start in range(0, PERMUTATIONS, step):
-        count = min(step, PERMUTATIONS - start)
-        bits = np.frombuffer(draws.bytes(count * len(shares) // 8 + 1), np.uint8)
-        swapped = np.unpackbits(bits, count=count * len(shares)).reshape(count, len(shares)).astype(np.float32)
-        as_large += int((np.abs(total - 2 * (swapped @ shares.astype(np.float32))) >= abs(total) - slack).sum())
-    return (as_large + 1) / (PERMUTATIONS + 1)
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    corrected, so_far = list(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        corrected[index] = so_far = min(1.0, max(so_far, (len(p_values) - rank) * p_values[index]))
-    return corrected
 
 
 def _with_verdicts(cells: Sequence[CellDifference]) -> list[CellDifference]:

@@ -1,6 +1,7 @@
 """The command line's entry point: every failure ends as a message and an exit code."""
 
 import io
+import signal
 import sys
 from typing import Annotated
 
@@ -42,6 +43,7 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As Ctrl-C, so that a container is stopped too.
     try:
         app(prog_name="speech-harness")
     except (HarnessError, OSError, MemoryError) as cause:

@@ -29,6 +29,8 @@ _IMAGE_FOLDERS = [
 ]
 _ERRORS = {error.exit_code: error for error in (CheckFailed, BadInput, OutOfReach)}
 _STOP_SECONDS = 120
+_SCRATCH = "/run/scratch"  # Not /tmp, which may be the data folder.
+_SCRATCH_VARIABLES = ("HOME", "TMPDIR", "NUMBA_CACHE_DIR")
 
 
 class Launch(Record):
@@ -67,7 +69,7 @@ def launch(
         container = client.containers.create(
             image_id,
             ["python", "-m", "harness.workflows.in_image", job],
-            environment={_LAUNCH_VARIABLE: declared.model_dump_json()},
+            environment={_LAUNCH_VARIABLE: declared.model_dump_json(), **dict.fromkeys(_SCRATCH_VARIABLES, _SCRATCH)},
             mounts=[
                 *(Mount(str(path), str(path.resolve()), "bind", read_only=True) for path in _mount_points(readable)),
                 Mount(str(EXCHANGE), str(exchange), "bind"),
@@ -114,7 +116,7 @@ def _confinement(client: "DockerClient", device: str) -> dict[str, Any]:
         "group_add": [] if rootless else [str(group) for group in os.getgroups()],
         "network_mode": "none",
         "read_only": True,
-        "tmpfs": {"/tmp": "rw,mode=1777"},
+        "tmpfs": {_SCRATCH: "rw,mode=1777"},
         "cap_drop": ["ALL"],
         "cap_add": ["DAC_OVERRIDE"] if os.getuid() == 0 else [],  # Root reads other users' files outside too.
         "security_opt": ["no-new-privileges", "label=disable"],
