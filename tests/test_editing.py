@@ -10,6 +10,7 @@ from harness import api
 from harness.metrics.spelling import spelled
 from harness.metrics.wdtw import preserved, wdtw
 from tests.conftest import program, write_manifest
+from tests.support.bundles import with_rows
 from tests.support.paths import SAMPLE, shared
 from tests.support.textgrids import textgrid
 
@@ -29,7 +30,7 @@ def grid(words):
     return textgrid(words=[(end - seconds, end, word) for (word, seconds), end in zip(words, ends, strict=True)])
 
 
-def test_textgrids_come_first_and_must_match_the_text(data):
+def test_textgrids_come_first_and_must_match_the_text(data, key, tmp_path):
     (data / "source.TextGrid").write_text(grid([("sil", 0.25), *SOURCE]))
     grids = {
         "plain": EDITED,
@@ -51,6 +52,11 @@ def test_textgrids_come_first_and_must_match_the_text(data):
     assert "aligned-by-textgrids" in worked.flags
     assert mismatched.excluded["wdtw"].reason == "mismatched-audio_alignment"
     assert bundle.value("wdtw") == pytest.approx(0.25 / (2.05 + 2.0))
+    shaved = worked.model_copy(
+        update={"scores": {"wdtw": 0.249 / 2.05}, "counts": {"wdtw": {"cost": 0.249, "duration": 2.05}}}
+    )
+    forged = with_rows(bundle, [shaved, only_the_edit, mismatched], tmp_path / "forged", key)
+    assert [finding.id for finding in api.audit(forged, data).differing] == ["plain"]
 
 
 def test_the_built_in_aligner_sees_stretched_words_and_not_the_edit():

@@ -95,7 +95,7 @@ def row_differences(claimed: Row, found: Row, plan: Plan) -> dict[str, str]:
     for metric in plan.metrics:
         name = metric.name
         said, got = (_outcome(row, name) for row in (claimed, found))
-        same_counts = nearly_equal(claimed.counts.get(name), found.counts.get(name), metric.count_tolerance)
+        same_counts = nearly_equal(claimed.counts.get(name), found.counts.get(name), metric.tolerance)
         if not nearly_equal(said, got, metric.tolerance):
             differences[name] = f"{metric.label}: claimed {_shown(name, said)}, found {_shown(name, got)}"
         elif name == "wer" and claimed.transcript != found.transcript:

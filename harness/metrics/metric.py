@@ -61,9 +61,8 @@ class Scale:
 
 
 class Metric(Scale, ABC):
-    tolerance: ClassVar[float]  # How far a row's score may differ between machines.
+    tolerance: ClassVar[float]  # How far a row's score and counts may differ between machines.
     largest: ClassVar[float] = 1e12  # No true score is further from 0.
-    count_tolerance: ClassVar[float] = 0.0
     settings: ClassVar[Mapping[str, Setting]] = {}
 
     def columns(self, settings: Settings) -> tuple[str, ...]:

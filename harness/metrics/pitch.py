@@ -49,8 +49,7 @@ def _voiced(outputs: Mapping[str, Output], slot: str) -> Floats:
 
 
 class _Pitch(Metric):
-    tolerance = 0.01
-    count_tolerance = 0.01
+    tolerance = 1e-3
     not_measured = (
         "Pitch figures describe one tracker's contour. They do not say whether the intonation suits the text."
     )

@@ -94,8 +94,7 @@ class WordDtw(Metric):
     label = "WDTW"
     better = "lower"
     decimals = 4
-    tolerance = 0.02  # One 20 ms frame at a word's edge, in a clip with a second of kept words.
-    count_tolerance = 0.04
+    tolerance = 1e-6  # Allowing for one frame of the aligner would let a forger gain more than systems differ by.
     not_measured = (
         "WDTW compares word durations, as an aligner finds them. It says nothing of pauses, pitch or the joins."
     )

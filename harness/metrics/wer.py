@@ -13,6 +13,8 @@ from harness.metrics.text import normalise, split_words, word_errors
 from harness.metrics.whisper_text import whisper_english
 
 JOINING_HYPHEN = re.compile(r"(?<=\w)[-–—]+(?=\w)")
+# Spelt out, since what `isprintable` says depends on Python's version and `verify` must agree on every machine.
+_INVISIBLE = re.compile(r"[\0-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u2069\ufeff]")
 _CURLY_APOSTROPHE = re.compile(r"\w’\w")
 
 
@@ -45,7 +47,7 @@ def _quirks(text: str, transcript: str, language: str) -> tuple[str, ...]:
         "hyphen-joins-words": language != "zh" and JOINING_HYPHEN.search(both),
         "curly-apostrophe": _CURLY_APOSTROPHE.search(both),
         "digits": re.findall(r"\d+", text) != re.findall(r"\d+", transcript),
-        "invisible-characters": not text.replace("\u3000", "").isprintable(),
+        "invisible-characters": _INVISIBLE.search(text),
         "decomposed-accents": not unicodedata.is_normalized("NFC", text),
     }
     return tuple(flag for flag in touched if touched[flag])
