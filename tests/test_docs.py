@@ -85,9 +85,8 @@ def test_every_help_has_an_example_that_parses(cli, words):
 def test_every_command_in_the_docs_parses_and_every_link_leads_somewhere():
     for path in PAGES:
         text = path.read_text("utf-8")
-        for line in re.findall(
-            r"(?:^|`)(speech-harness [a-z][^`\n]*)", re.sub(r"(?m)^speech-harness is.*", "", text), re.MULTILINE
-        ):
+        shown = "".join(blocks(path, "sh")).splitlines() + re.findall(r"`([^`\n]+)`", text)
+        for line in (line for line in shown if line.startswith("speech-harness ")):
             assert_parses(line)
         for target in re.findall(r"\]\(([^)#]+)[^)]*\)", text):
             assert (path.parent / target).exists(), f"{path.name}: {target}"
