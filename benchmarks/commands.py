@@ -8,8 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import soundfile
@@ -65,6 +67,21 @@ def timed(call: Callable[[], object]) -> tuple[str, object]:
     return f"{time.perf_counter() - started:.2f}", result
 
 
+def time_command(words: Sequence[object]) -> tuple[str, str]:
+    """Seconds, and peak megabytes."""
+    command = [sys.executable, "-c", _PEAK_MEMORY, sys.executable, "-m", "harness", *map(str, words)]
+    seconds, kilobytes = timed(lambda: subprocess.check_output(command))
+    return seconds, f"{int(kilobytes) / 1000:.0f}"
+
+
+def empty_cache_in(folder: Path) -> AbstractContextManager[object]:
+    """Beside the user's own model store."""
+    store = home() / "models"
+    store.mkdir(parents=True, exist_ok=True)
+    (folder / "models").symlink_to(store)
+    return patch.dict(os.environ, SPEECH_HARNESS_HOME=str(folder))
+
+
 def time_commands(folder: Path, rows: int, seconds: float) -> Table:
     paper, bundle, key = write_job(folder, rows, seconds), folder / "bundle", api.keygen(folder / "key")[0]
     other, (first, *rest) = folder / "other", sorted((folder / "ours").iterdir())
@@ -87,11 +104,7 @@ def time_commands(folder: Path, rows: int, seconds: float) -> Table:
         (["explain", bundle], lambda: api.explain(bundle)),
         (["export", bundle, "--format", "zip"], lambda: api.export(bundle, "zip", force=True)),
     ]
-    lines = []
-    for words, call in commands:
-        command = [sys.executable, "-c", _PEAK_MEMORY, sys.executable, "-m", "harness", *map(str, words)]
-        on_the_line, kilobytes = timed(lambda command=command: subprocess.check_output(command))
-        lines.append([str(words[0]), on_the_line, f"{int(kilobytes) / 1000:.0f}", timed(call)[0] if call else ""])
+    lines = [[str(words[0]), *time_command(words), timed(call)[0] if call else ""] for words, call in commands]
     return Table(
         f"{rows:,} rows, clips of {seconds:g} s", ["Command", "Seconds", "Peak MB", "Seconds in Python"], lines
     )
@@ -101,12 +114,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", type=int, nargs="+")
     parser.add_argument("--seconds", type=float, default=5)
-    arguments, store = parser.parse_args(), home() / "models"
+    arguments = parser.parse_args()
     for rows in arguments.rows:
-        with tempfile.TemporaryDirectory() as scratch:
-            os.environ["SPEECH_HARNESS_HOME"] = scratch
-            store.mkdir(parents=True, exist_ok=True)
-            Path(scratch, "models").symlink_to(store)
+        with tempfile.TemporaryDirectory() as scratch, empty_cache_in(Path(scratch)):
             say_tables([time_commands(Path(scratch, "job"), rows, arguments.seconds)])
 
 
