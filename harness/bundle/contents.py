@@ -87,7 +87,8 @@ def parse_record(kind: type[R], data: bytes, name: str) -> R:
         if any(fault["loc"] == ("format",) and fault["type"] == "literal_error" for fault in error.errors()):
             raise BadInput(f"{name}: this version reads format {BUNDLE_FORMAT}. Install a later version.") from None
         raise CheckFailed(f"{name}: {faults_of(error)[0]}") from None
-    json.loads(data, object_pairs_hook=lambda pairs: _refuse_repeated_keys(pairs, name))
+    if data.rstrip() != record.model_dump_json().encode():  # A row as we wrote it needs no second reading.
+        json.loads(data, object_pairs_hook=lambda pairs: _refuse_repeated_keys(pairs, name))
     return record
 
 

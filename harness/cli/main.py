@@ -1,5 +1,6 @@
 """The command line's entry point: every failure ends as a message and an exit code."""
 
+import gc
 import io
 import signal
 import sys
@@ -43,6 +44,7 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    gc.set_threshold(100_000)  # Rows hold no cycles, and collecting often takes a fifth of `verify`.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # As Ctrl-C, so that a container is stopped too.
     try:
         app(prog_name="speech-harness")

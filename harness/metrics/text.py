@@ -11,7 +11,8 @@ import zhon.hanzi
 from rapidfuzz.distance import Levenshtein
 
 PUNCTUATION = frozenset(string.punctuation + zhon.hanzi.punctuation) - {"'"}
-_DELETE_PUNCTUATION = dict.fromkeys(map(ord, PUNCTUATION))
+_ANY_PUNCTUATION = re.compile(f"[{re.escape(''.join(sorted(PUNCTUATION)))}]")
+_WHITESPACE_RUN = re.compile(r"\s\s+")
 
 
 class WordErrors(NamedTuple):
@@ -31,13 +32,13 @@ class WordErrors(NamedTuple):
 
 def normalise(text: str, language: str) -> str:
     """Punctuation is deleted, not spaced. Chinese is split into characters and keeps its case."""
-    bare = text.translate(_DELETE_PUNCTUATION).replace("  ", " ")
+    bare = _ANY_PUNCTUATION.sub("", text).replace("  ", " ")
     return " ".join(bare) if language == "zh" else bare.lower()
 
 
 def split_words(normalised: str) -> list[str]:
     """As jiwer splits: a lone no-break space or tab does not separate words."""
-    return [word for word in re.sub(r"\s\s+", " ", normalised).strip().split(" ") if word]
+    return [word for word in _WHITESPACE_RUN.sub(" ", normalised).strip().split(" ") if word]
 
 
 def numbered(reference: Sequence[str], hypothesis: Sequence[str]) -> tuple[list[int], list[int]]:

@@ -12,10 +12,12 @@ from harness.metrics.metric import Counts, Metric, Need, Output, Score, Setting,
 from harness.metrics.text import normalise, split_words, word_errors
 from harness.metrics.whisper_text import whisper_english
 
-JOINING_HYPHEN = re.compile(r"(?<=\w)[-–—]+(?=\w)")
+# These start with the rare character and then look behind it, which is far quicker to search for.
+JOINING_HYPHEN = re.compile(r"[-–—](?<=\w.)[-–—]*(?=\w)")
 # Spelt out, since what `isprintable` says depends on Python's version and `verify` must agree on every machine.
 _INVISIBLE = re.compile(r"[\0-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u2069\ufeff]")
-_CURLY_APOSTROPHE = re.compile(r"\w’\w")
+_NUMBER = re.compile(r"\d+")
+_CURLY_APOSTROPHE = re.compile(r"’(?<=\w.)\w")
 
 
 def words_of(text: str, language: str, settings: Settings) -> list[str]:
@@ -46,7 +48,7 @@ def _quirks(text: str, transcript: str, language: str) -> tuple[str, ...]:
     touched = {
         "hyphen-joins-words": language != "zh" and JOINING_HYPHEN.search(both),
         "curly-apostrophe": _CURLY_APOSTROPHE.search(both),
-        "digits": re.findall(r"\d+", text) != re.findall(r"\d+", transcript),
+        "digits": _NUMBER.findall(text) != _NUMBER.findall(transcript),
         "invisible-characters": _INVISIBLE.search(text),
         "decomposed-accents": not unicodedata.is_normalized("NFC", text),
     }
