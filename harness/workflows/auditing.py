@@ -34,7 +34,7 @@ from harness.progress import QUIET, Progress
 from harness.records import Record
 from harness.rows import Row
 from harness.workflows.bundles import Bundle, load
-from harness.workflows.images import readable_paths
+from harness.workflows.images import pins_in_image, readable_paths
 from harness.workflows.request import PathLike, Selection, Source
 from harness.workflows.survey import Survey, read_ratings, survey
 
@@ -192,7 +192,7 @@ def _in_container(request: AuditRequest, progress: Progress) -> AuditRecord:
         "audit",
         request,
         {request.bundle, *readable_paths(source, found.located, found.choices.values())},
-        {choice.name for choice in found.choices.values() if choice.stored_files()},
+        pins_in_image(found.choices.values()),
         request.device,
         shlex.join(["speech-harness", "image", str(request.bundle), *own]),
         progress,

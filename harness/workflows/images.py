@@ -42,7 +42,12 @@ def image(
             languages = (entry.utterance.language for entry in read_utterances(source).entries)
         plan = make_plan(protocol, manifest.settings, metrics, None)
         choices = list(choose_models(plan, plan.roles(languages), selection.models, selection.chosen).values())
-    return build_image({choice.name for choice in choices if choice.stored_files()}, base, force, progress)
+    return build_image(pins_in_image(choices), base, force, progress)
+
+
+def pins_in_image(choices: Iterable[Choice]) -> set[str]:
+    """A model whose files are all the user's own is mounted, not built in."""
+    return {choice.name for choice in choices if choice.stored_files()}
 
 
 def readable_paths(source: Source, items: Iterable[LocatedItem], choices: Iterable[Choice]) -> set[Path]:

@@ -22,7 +22,7 @@ from harness.progress import QUIET, Progress
 from harness.protocols import protocol_named
 from harness.rows import flag_duplicates
 from harness.workflows.bundles import Bundle, assemble, opened, save
-from harness.workflows.images import readable_paths
+from harness.workflows.images import pins_in_image, readable_paths
 from harness.workflows.request import PathLike, RunRequest, Selection, Source, open_source
 from harness.workflows.survey import checksum_mismatches, read_ratings, survey
 
@@ -173,7 +173,7 @@ def _in_container(request: RunRequest, manifest: PathLike, progress: Progress) -
         "run",
         request,
         readable_paths(request.source, found.located, found.choices.values()),
-        {choice.name for choice in found.choices.values() if choice.stored_files()},
+        pins_in_image(found.choices.values()),
         request.compute.device,
         shlex.join(build),
         progress,
