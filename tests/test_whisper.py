@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 import scipy.signal
@@ -5,10 +7,15 @@ import soundfile
 import torch
 
 from harness import api
+from harness.engine.tasks import Station, Task
+from harness.engine.worker import Worker
 from harness.inputs.audio import encode
+from harness.inputs.input_files import inspect_file
 from harness.models.selection import Choice, provide_models
 from harness.models.store import Store
 from harness.models.whisper import Whisper
+from harness.models.whisper_decoder import TokenChooser
+from harness.models.whisper_slots import Slots
 from harness.models.whisper_ties import FP32_ROUNDING
 from tests.support.paths import SAMPLE, known
 
@@ -104,17 +111,60 @@ def test_transcripts_depend_on_neither_batch_nor_order_nor_the_callers_precision
         assert np.abs(one["gaps"] - other["gaps"]).max() < FP32_ROUNDING
 
 
-def test_a_runaway_stops_at_the_length_limit_and_finished_clips_leave_the_batch(tiny, unseen, monkeypatch):
-    ours = Whisper(tiny, "cpu", half=False)
-    sizes, project = [], ours.decoder.project.forward
+@pytest.fixture
+def four_slots(monkeypatch):
+    monkeypatch.setattr(Whisper, "batch_size", lambda self, seconds: 4)
 
-    def last_clip_never_ends(hidden):
-        sizes.append(len(hidden))
-        logits = project(hidden)
-        logits[-1, ours.decoder.end] = -torch.inf
-        return logits
 
-    monkeypatch.setattr(ours.decoder.project, "forward", last_clip_never_ends)
-    outputs = ours.infer([ours.prepare(encode(*unseen[index][:2]), {"language": "en"}) for index in (0, 2)])
-    assert len(outputs[1]["tokens"]) == 448 - 4
-    assert sizes.count(2) == len(outputs[0]["tokens"]) < 40
+def transcribe_in_a_worker(worker):
+    """Yields the sample's transcripts by ID, a batch at a time."""
+    files = [inspect_file(path.stem, path.read_bytes()) for path in sorted((SAMPLE / "generated").glob("*.wav"))]
+    tasks = {task.key: task for task in (Task(file, (("language", "en"),)) for file in files)}
+    station = Station.of("transcribe", provide_models({"asr": Choice("whisper-tiny")}, Store())["asr"])
+    for batch in worker.run(station, list(tasks.values())):
+        yield {tasks[key].file.path: output for key, output in batch.items()}
+
+
+def assert_known_transcripts(batches, but=()):
+    heard = [(name, output["transcript"]) for batch in batches for name, output in batch.items() if name not in but]
+    expected = known("wer.json")["whisper-tiny"]
+    assert sorted(heard) == sorted((name, row["transcript"]) for name, row in expected.items() if name not in but)
+
+
+def test_a_runaway_stops_at_the_length_limit_and_every_other_clip_passes_it(four_slots, monkeypatch):
+    choose, steps = TokenChooser.forward, []
+
+    def first_slot_never_ends(self, hidden, is_first):
+        steps.append(len(hidden))
+        choices = choose(self, hidden, is_first)
+        choices[0, 0] = 13
+        return choices
+
+    monkeypatch.setattr(TokenChooser, "forward", first_slot_never_ends)
+    batches = list(transcribe_in_a_worker(Worker("cpu")))
+    assert len(batches[-1]["over-30s"]["tokens"]) == 448 - 4
+    assert len(steps) == 447 and max(steps) == 4 and steps[-300:] == [1] * 300
+    assert_known_transcripts(batches, but=["over-30s"])
+
+
+def test_clips_under_way_when_memory_runs_out_start_again_in_fewer_slots(four_slots, monkeypatch):
+    add, earlier = Slots.add, []
+
+    def with_room_for_five_clips_in_four_slots(self, decoding, audio):
+        if len(self._audio) == 4:
+            earlier.append(weakref.ref(self))
+            if len(earlier) > 5:
+                raise torch.OutOfMemoryError
+        else:
+            assert (len(self._audio), earlier[0]()) == (2, None)
+        add(self, decoding, audio)
+
+    monkeypatch.setattr(Slots, "add", with_room_for_five_clips_in_four_slots)
+    assert_known_transcripts(transcribe_in_a_worker(Worker("cpu")))
+    assert len(earlier) == 6
+
+
+def test_a_run_that_is_abandoned_leaves_no_clip_in_a_loaded_model(four_slots):
+    worker = Worker("cpu", keep_loaded=True)
+    assert len(next(transcribe_in_a_worker(worker))) < 4
+    assert_known_transcripts(transcribe_in_a_worker(worker))

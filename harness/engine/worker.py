@@ -8,9 +8,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from harness.engine.tasks import OUT_OF_MEMORY, Outputs, Station, Task
 from harness.errors import OutOfReach, Unscorable
-from harness.models.adapter import Adapter, adapter_class
+from harness.models.adapter import Adapter, Conveyor, adapter_class
 
 _MOST_READERS = 8
+
+_Read = tuple[Task, Future[object]]
 
 
 class Worker:
@@ -24,23 +26,30 @@ class Worker:
         adapter = self._adapter(station)
         device = adapter.device_name()
         waiting = deque(sorted(tasks, key=lambda task: -task.file.seconds))
-        reading: deque[tuple[Task, Future[object]]] = deque()
-        share = 1.0
+        reading: deque[_Read] = deque()
+        under_way: dict[str, _Read] = {}
+        conveyor = adapter.conveyor(share := 1.0)
         readers = ThreadPoolExecutor(max(1, min((os.cpu_count() or 1) // 2, _MOST_READERS)))
         try:
             while waiting or reading:
                 longest = reading[0][0] if reading else waiting[0]
-                size = max(1, int(share * adapter.batch_size(longest.file.seconds)))
+                size = conveyor.capacity(longest.file.seconds)
                 while waiting and len(reading) < 2 * size + 1:
                     task = waiting.popleft()
                     reading.append((task, readers.submit(_prepare, adapter, task)))
-                batch = [reading.popleft() for _ in range(min(size, len(reading)))]
-                outputs = _infer(adapter, batch)
-                if outputs is None and len(batch) > 1:
-                    share *= 0.5 * len(batch) / size
-                    reading.extendleft(reversed(batch))
+                batch = [reading.popleft() for _ in range(min(size - len(under_way), len(reading)))]
+                under_way |= {task.key: (task, future) for task, future in batch}
+                outputs = _advance(conveyor, batch, more=bool(waiting or reading))
+                if outputs is None and size > 1:
+                    conveyor = adapter.conveyor(share := share * 0.5 * len(under_way) / size)
+                    reading.extendleft(reversed(under_way.values()))
+                    under_way.clear()
                     continue
-                outputs = outputs or {batch[0][0].key: {"fault": OUT_OF_MEMORY}}
+                if outputs is None:
+                    conveyor = adapter.conveyor(share)
+                    outputs = {key: {"fault": OUT_OF_MEMORY} for key in under_way}
+                for key in outputs:
+                    del under_way[key]
                 yield {key: {**output, "device": device} for key, output in outputs.items()}
         finally:
             readers.shutdown(cancel_futures=True)
@@ -70,8 +79,8 @@ def _prepare(adapter: Adapter[object], task: Task) -> object:
     return adapter.prepare(task.file.read(), dict(task.options))
 
 
-def _infer(adapter: Adapter[object], batch: Sequence[tuple[Task, Future[object]]]) -> Outputs | None:
-    """None if memory ran out."""
+def _advance(conveyor: Conveyor[object], batch: Sequence[_Read], more: bool) -> Outputs | None:
+    """None if memory ran out, after which the conveyor is not to be used."""
     outputs: Outputs = {}
     prepared = {}
     try:
@@ -80,8 +89,6 @@ def _infer(adapter: Adapter[object], batch: Sequence[tuple[Task, Future[object]]
                 prepared[task.key] = future.result()
             except Unscorable as fault:
                 outputs[task.key] = {"fault": fault.reason}
-        if prepared:
-            outputs.update(zip(prepared, adapter.infer(list(prepared.values())), strict=True))
+        return outputs | conveyor.advance(prepared, more)
     except MemoryError:
         return None
-    return outputs

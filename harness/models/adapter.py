@@ -69,8 +69,26 @@ class Adapter(ABC, Generic[Prepared]):
         """How many clips of this length to take at once."""
         return 1
 
+    def conveyor(self, share: float) -> "Conveyor[Prepared]":
+        return Conveyor(self, share)
+
     def device_name(self) -> str:
         return "cpu"
+
+
+class Conveyor(Generic[Prepared]):
+    """Takes one run's clips through an adapter, at this share of its batch size. Holds all state of that run."""
+
+    def __init__(self, adapter: Adapter[Prepared], share: float) -> None:
+        self._adapter, self._share = adapter, share
+
+    def capacity(self, seconds: float) -> int:
+        """How many clips of this length may be under way at once."""
+        return max(1, int(self._share * self._adapter.batch_size(seconds)))
+
+    def advance(self, arrivals: Mapping[str, Prepared], more: bool) -> dict[str, Output]:
+        """The outputs of finished clips. While `more` are to come, a subclass may keep some for a later call."""
+        return dict(zip(arrivals, self._adapter.infer(list(arrivals.values())), strict=True)) if arrivals else {}
 
 
 def has_adapter(job: str, architecture: str | None) -> bool:

@@ -1,6 +1,5 @@
 """What the adapters that run on torch share: devices, strict fp32 and batch sizes."""
 
-import platform
 import random
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from harness.errors import OutOfReach
 from harness.files import sha256_bytes
 from harness.metrics.metric import Output
 from harness.models.adapter import Adapter, Prepared
+from harness.models.cpu_layers import speed_up_on_cpu
 
 _SHARE_OF_FREE_MEMORY = 0.7
 _MOST_GPU_BATCH = 256
@@ -69,27 +69,10 @@ class TorchAdapter(Adapter[Prepared]):
         free = torch.cuda.mem_get_info(self.device)[0] + held_idle
         return max(1, min(_MOST_GPU_BATCH, int(free * _SHARE_OF_FREE_MEMORY / bytes_per_clip)))
 
-    def place(self, network: nn.Module) -> None:
-        network.eval().requires_grad_(False).to(self.device, self.dtype)
-        on_x86 = platform.machine().lower() in ("x86_64", "amd64") and _BACKENDS.mkldnn.is_available()
-        if self.device.type == "cpu" and self.dtype == torch.float32 and on_x86:
-            for parent in list(network.modules()):
-                for name, child in parent.named_children():
-                    if isinstance(child, nn.Linear):
-                        setattr(parent, name, _OneDnnLinear(child))
-
-
-class _OneDnnLinear(nn.Module):
-    """The same fp32 product through oneDNN, which is about twice as fast as torch's default on AMD processors."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self._packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), None)
-        self._bias = None if linear.bias is None else linear.bias.detach()
-
-    def forward(self, values: Tensor) -> Tensor:
-        product: Tensor = torch.ops.mkldnn._linear_pointwise(values, self._packed, self._bias, "none", [], "")
-        return product
+    def place(self, network: nn.Module, dtype: torch.dtype | None = None) -> None:
+        network.eval().requires_grad_(False).to(self.device, dtype or self.dtype)
+        if self.device.type == "cpu":
+            speed_up_on_cpu(network)
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """Whisper as seed-tts-eval runs it: the first 30 s, a forced language, greedy decoding."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,16 +17,17 @@ from harness.errors import BadInput
 from harness.inputs.audio import decode
 from harness.metrics.metric import Output
 from harness.metrics.text import simplified
-from harness.models.adapter import MODEL_RATE, Options
+from harness.models.adapter import MODEL_RATE, Conveyor, Options
 from harness.models.checkpoints import load_strictly, read_safetensors
 from harness.models.spectra import slaney_filters
 from harness.models.torch_adapter import TorchAdapter
-from harness.models.whisper_decoder import Decoder
+from harness.models.whisper_decoder import DecoderLayers, TokenChooser
+from harness.models.whisper_slots import Decoder, Decoding, Slots
 
 WINDOW_SAMPLES = 30 * MODEL_RATE
 _FFT_SIZE, _HOP = 400, 160
-_CPU_BATCH = 16
-_ENCODED_AT_ONCE = {"cpu": 1, "cuda": 16}  # One clip's activations stay in a processor's cache.
+_MOST_CPU_SLOTS, _CPU_SLOT_BYTES = 16, 2**30
+_ENCODED_AT_ONCE = {"cpu": 1, "cuda": 8}  # One clip's activations stay in a processor's cache.
 
 
 @dataclass(frozen=True)
@@ -47,17 +49,29 @@ class Whisper(TorchAdapter[Speech]):
         if "model.decoder.embed_tokens.weight" in state:
             state.setdefault("proj_out.weight", state["model.decoder.embed_tokens.weight"])
         load_strictly(network, state, files["model.safetensors"])
-        self.encoder, self.decoder = network.model.encoder, Decoder(network, self._generation)
+        self.encoder = network.model.encoder
+        self.decoder = Decoder(
+            DecoderLayers(network.model.decoder),
+            TokenChooser(network, self._generation),
+            audio_frames=self._config.max_source_positions,
+            end=self._generation["eos_token_id"],
+            most_tokens=min(self._generation["max_length"], self._config.max_target_positions),
+        )
         self.place(self.encoder)
-        self.place(self.decoder)
+        self.place(self.decoder.layers)
+        self.place(self.decoder.chooser, torch.float32)
         filters = slaney_filters(self._config.num_mel_bins, _FFT_SIZE, MODEL_RATE)
         self._mel_filters = torch.from_numpy(filters).to(self.device, torch.float32)
 
     def batch_size(self, seconds: float) -> int:
         config = self._config
-        # The encoder's output twice, 128 tokens of keys and values, and a share of the encoder's activations.
-        values = config.d_model * (8 * config.max_source_positions + 128 * 2 * config.decoder_layers)
-        return self.fitting(values * self.dtype.itemsize, _CPU_BATCH)
+        # The encoder's output, a share of its activations, and the keys and values of the longest transcript.
+        values = 4 * config.max_source_positions + 2 * config.decoder_layers * self.decoder.most_tokens
+        per_clip = values * config.d_model * self.dtype.itemsize
+        return self.fitting(per_clip, min(_MOST_CPU_SLOTS, _CPU_SLOT_BYTES // per_clip))
+
+    def conveyor(self, share: float) -> Conveyor[Speech]:
+        return _Refilling(self, share)
 
     def prepare(self, data: bytes, options: Options) -> Speech:
         clip = decode(data)
@@ -67,21 +81,29 @@ class Whisper(TorchAdapter[Speech]):
         return Speech(torch.from_numpy(samples[:WINDOW_SAMPLES]).float(), options["language"], length > WINDOW_SAMPLES)
 
     def forward(self, batch: Sequence[Speech]) -> list[Output]:
-        prompts = torch.tensor([self.prompt_for(speech.language) for speech in batch], device=self.device)
-        return [
-            {
-                "transcript": self.text_of(decoded.tokens, speech.language),
-                "tokens": np.array(decoded.tokens, np.float32),
-                "gaps": np.array(decoded.gaps, np.float32),
-                "flags": ["cut-at-30s"] * speech.was_cut,
-            }
-            for speech, decoded in zip(batch, self.decoder.greedy(self.encode(batch), prompts), strict=True)
-        ]
+        slots = Slots(self.decoder, len(batch))
+        decodings = self.begin(batch, slots)
+        slots.decode()
+        return list(map(self.output_of, batch, decodings))
 
-    def encode(self, batch: Sequence[Speech]) -> Tensor:
+    def begin(self, batch: Sequence[Speech], slots: Slots) -> list[Decoding]:
+        decodings = [Decoding(self.prompt_for(speech.language)) for speech in batch]
+        for decoding, audio in zip(decodings, self.encode(batch), strict=True):
+            slots.add(decoding, audio)
+        return decodings
+
+    def output_of(self, speech: Speech, decoding: Decoding) -> Output:
+        return {
+            "transcript": self.text_of(decoding.tokens, speech.language),
+            "tokens": np.array(decoding.tokens, np.float32),
+            "gaps": np.array(decoding.gaps, np.float32),
+            "flags": ["cut-at-30s"] * speech.was_cut,
+        }
+
+    def encode(self, batch: Sequence[Speech]) -> Iterator[Tensor]:
         step = _ENCODED_AT_ONCE[self.device.type]
-        parts = (self._log_mel(batch[start : start + step]) for start in range(0, len(batch), step))
-        return torch.cat([self.encoder(features).last_hidden_state for features in parts])
+        for start in range(0, len(batch), step):
+            yield from self.encoder(self._log_mel(batch[start : start + step])).last_hidden_state
 
     def prompt_for(self, language: str) -> list[int]:
         tokens = self._generation
@@ -102,3 +124,29 @@ class Whisper(TorchAdapter[Speech]):
         power = torch.stft(padded, _FFT_SIZE, _HOP, window=window, return_complex=True)[..., :-1].abs() ** 2
         logs = (self._mel_filters @ power).clamp(min=1e-10).log10()
         return ((torch.maximum(logs, logs.amax(dim=(1, 2), keepdim=True) - 8.0) + 4.0) / 4.0).to(self.dtype)
+
+
+class _Refilling(Conveyor[Speech]):
+    """Asks for more clips once a quarter of the slots are free, so that a runaway transcript holds up no other."""
+
+    def __init__(self, whisper: Whisper, share: float) -> None:
+        super().__init__(whisper, share)
+        self._whisper = whisper
+        self._slots: Slots | None = None
+        self._unfinished: dict[str, tuple[Speech, Decoding]] = {}
+
+    @cached_property
+    def _slot_count(self) -> int:
+        return super().capacity(WINDOW_SAMPLES / MODEL_RATE)
+
+    def capacity(self, seconds: float) -> int:
+        return self._slot_count
+
+    def advance(self, arrivals: Mapping[str, Speech], more: bool) -> dict[str, Output]:
+        with self._whisper.exact():
+            self._slots = self._slots or Slots(self._whisper.decoder, self._slot_count if more else len(arrivals))
+            decodings = self._whisper.begin(list(arrivals.values()), self._slots)
+            self._unfinished |= zip(arrivals, zip(arrivals.values(), decodings, strict=True), strict=True)
+            self._slots.decode(may_remain=self._slot_count * 3 // 4 if more else 0)
+        finished = [key for key, (_, decoding) in self._unfinished.items() if decoding.finished]
+        return {key: self._whisper.output_of(*self._unfinished.pop(key)) for key in finished}

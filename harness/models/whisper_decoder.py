@@ -1,6 +1,5 @@
-"""Whisper's decoder, run a token at a time over a batch that shrinks as sequences end."""
+"""One step of Whisper's decoder, for sequences that may each be at a different position."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -8,8 +7,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 
-_FIRST_CAPACITY = 32
-# Not cuDNN's, which builds a plan for each new shape; here every step has one.
+# Not cuDNN's, which builds a plan for each new shape.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
@@ -17,7 +15,7 @@ class CrossAttention(nn.Module):
     """Attends to the encoder's output itself, with the key and value projections moved to the query's side.
 
     q·(Wk x) is (Wkᵀ q)·x, and the weights sum to one, so Wv and its bias can come after the sum. No layer then
-    keeps keys or values of its own: a clip of large-v3 holds 8 MB in place of 490 MB.
+    keeps keys or values for the audio: a clip of large-v3 holds 8 MB in place of 490 MB.
     """
 
     def __init__(self, attention: Any) -> None:
@@ -31,83 +29,63 @@ class CrossAttention(nn.Module):
     def forward(self, hidden: Tensor, audio: Tensor) -> Tensor:
         heads, head_size, _ = self.key_weight.shape
         query = (self.q_proj(hidden) * head_size**-0.5).unflatten(-1, (heads, head_size))
-        wide = torch.einsum("bthd,hdm->bthm", query, self.key_weight).flatten(1, 2)
+        wide = torch.einsum("bhd,hdm->bhm", query, self.key_weight)
         if audio.is_cuda:  # The fused kernels are built for narrow heads.
             heard = (wide @ audio.mT).softmax(-1) @ audio
         else:
             heard = scaled_dot_product_attention(wide[:, None], audio[:, None], audio[:, None], scale=1.0)[:, 0]
-        values = torch.einsum(
-            "bthm,hdm->bthd", heard.reshape(len(heard), -1, heads, heard.shape[-1]), self.value_weight
-        )
-        attended: Tensor = self.out_proj(values.flatten(2) + self.value_bias)
+        values = torch.einsum("bhm,hdm->bhd", heard, self.value_weight)
+        attended: Tensor = self.out_proj(values.flatten(1) + self.value_bias)
         return attended
 
 
-@dataclass
-class Decoded:
-    tokens: list[int]  # Without the prompt; ends in the end token unless the length limit came first.
-    runners_up: list[int]
-    gaps: list[float]  # At each step, the best logit minus the second best.
-
-
-class Decoder(nn.Module):
-    def __init__(self, network: Any, generation: dict[str, Any]) -> None:
+class DecoderLayers(nn.Module):
+    def __init__(self, decoder: Any) -> None:
         super().__init__()
-        self.parts, self.project = network.model.decoder, network.proj_out
-        for layer in self.parts.layers:
+        self.embed_tokens, self.embed_positions = decoder.embed_tokens, decoder.embed_positions
+        self.layers, self.heads = decoder.layers, decoder.config.decoder_attention_heads
+        for layer in self.layers:
             layer.encoder_attn = CrossAttention(layer.encoder_attn)
-        self.end: int = generation["eos_token_id"]
-        self.most_tokens: int = min(generation["max_length"], network.config.max_target_positions)
-        self._heads: int = network.config.decoder_attention_heads
-        self._never: list[int] = generation["suppress_tokens"]
-        self._not_first: list[int] = generation["begin_suppress_tokens"]
+
+    def empty_cache(self, sequences: int, positions: int) -> Tensor:
+        """Layers, keys and values, sequences, heads, positions, width."""
+        table: Tensor = self.embed_tokens.weight
+        return table.new_empty(len(self.layers), 2, sequences, self.heads, positions, table.shape[1] // self.heads)
 
     @sdpa_kernel(_KERNELS)
-    def greedy(self, audio: Tensor, prompts: Tensor, mid_text: bool = False) -> list[Decoded]:
-        """`mid_text` says that the prompts already end in the first tokens of a transcript."""
-        decoded = [Decoded([], [], []) for _ in prompts]
-        active = list(decoded)
-        never = torch.tensor(self._never, device=audio.device, dtype=torch.long)
-        cache = self._new_cache(audio, prompts.shape[1] + _FIRST_CAPACITY)
-        tokens, position = prompts, 0
-        while active and position + tokens.shape[1] < self.most_tokens:
-            if position == cache.shape[-2]:
-                cache = torch.cat([cache, torch.empty_like(cache)], dim=-2)
-            logits = self.project(self._hidden(tokens, position, audio, cache)[:, -1]).float()
-            logits.index_fill_(1, never, -torch.inf)
-            if position == 0 and not mid_text:
-                logits[:, self._not_first] = -torch.inf
-            position += tokens.shape[1]
-            best, tokens = logits.max(dim=1, keepdim=True)
-            second, runners_up = logits.scatter_(1, tokens, -torch.inf).max(dim=1, keepdim=True)
-            steps = torch.cat([tokens, runners_up, (best - second).nan_to_num(0, 0, 0)], dim=1).tolist()
-            for sequence, (token, runner_up, gap) in zip(active, steps, strict=True):
-                sequence.tokens.append(int(token))
-                sequence.runners_up.append(int(runner_up))
-                sequence.gaps.append(gap)
-            going = [index for index, sequence in enumerate(active) if sequence.tokens[-1] != self.end]
-            if len(going) < len(active):
-                active = [active[index] for index in going]
-                tokens, audio, cache = tokens[going], audio[going], cache[:, :, going]
-        return decoded
-
-    def _new_cache(self, audio: Tensor, capacity: int) -> Tensor:
-        clips, _, width = audio.shape
-        return audio.new_empty(len(self.parts.layers), 2, clips, self._heads, capacity, width // self._heads)
-
-    def _hidden(self, tokens: Tensor, start: int, audio: Tensor, cache: Tensor) -> Tensor:
-        """Takes a whole prefix at position 0, or one token later on."""
-        end = start + tokens.shape[1]
-        hidden = self.parts.embed_tokens(tokens) + self.parts.embed_positions.weight[start:end]
-        for layer, (keys, values) in zip(self.parts.layers, cache, strict=True):
+    def forward(self, tokens: Tensor, positions: Tensor, audio: Tensor, cache: Tensor) -> Tensor:
+        """Writes each sequence's keys and values at its position. What the cache holds beyond it must be finite."""
+        hidden: Tensor = self.embed_tokens(tokens) + self.embed_positions.weight.index_select(0, positions)
+        here = positions[:, None, None, None]
+        ahead = torch.arange(cache.shape[-2], device=cache.device) > here
+        mask = torch.zeros_like(ahead, dtype=hidden.dtype).masked_fill_(ahead, -torch.inf)
+        for layer, (keys, values) in zip(self.layers, cache, strict=True):
             attention, normed = layer.self_attn, layer.self_attn_layer_norm(hidden)
-            query, keys[:, :, start:end], values[:, :, start:end] = (
-                projection(normed).unflatten(-1, (self._heads, -1)).transpose(1, 2)
+            query, key, value = (
+                projection(normed).unflatten(-1, (self.heads, 1, -1))
                 for projection in (attention.q_proj, attention.k_proj, attention.v_proj)
             )
-            mixed = scaled_dot_product_attention(query, keys[:, :, :end], values[:, :, :end], is_causal=start == 0)
-            hidden = hidden + attention.out_proj(mixed.transpose(1, 2).flatten(2))
+            keys.scatter_(2, here.expand_as(key), key)
+            values.scatter_(2, here.expand_as(value), value)
+            hidden = hidden + attention.out_proj(scaled_dot_product_attention(query, keys, values, mask).flatten(1))
             hidden = hidden + layer.encoder_attn(layer.encoder_attn_layer_norm(hidden), audio)
             hidden = hidden + layer.fc2(layer.activation_fn(layer.fc1(layer.final_layer_norm(hidden))))
-        final: Tensor = self.parts.layer_norm(hidden)
-        return final
+        return hidden
+
+
+class TokenChooser(nn.Module):
+    """Always in fp32: in fp16 a logit of 16 moves in steps of 0.016, which alone would send many clips back."""
+
+    def __init__(self, network: Any, generation: dict[str, Any]) -> None:
+        super().__init__()
+        self.layer_norm, self.project = network.model.decoder.layer_norm, network.proj_out
+        bans = torch.zeros(2, network.config.vocab_size)
+        bans[:, generation["suppress_tokens"]] = bans[1, generation["begin_suppress_tokens"]] = -torch.inf
+        self.bans = nn.Buffer(bans)
+
+    def forward(self, hidden: Tensor, is_first: Tensor) -> Tensor:
+        """For each sequence: the best token, the second best, and the gap between their logits."""
+        logits = self.project(self.layer_norm(hidden.float())) + self.bans.index_select(0, is_first)
+        best, tokens = logits.max(dim=1, keepdim=True)
+        second, runners_up = logits.scatter_(1, tokens, -torch.inf).max(dim=1, keepdim=True)
+        return torch.cat([tokens.float(), runners_up.float(), (best - second).nan_to_num(0, 0, 0)], dim=1)

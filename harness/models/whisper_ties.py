@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-import torch
-
 from harness.metrics.metric import Output
+from harness.models.adapter import Conveyor
 from harness.models.whisper import Speech, Whisper
+from harness.models.whisper_slots import Decoding, Slots
 
 FP32_ROUNDING = 5e-4  # In logits. Two fp32 implementations differ by up to about a fifth of this.
 _MOST_PATHS = 32
@@ -17,20 +17,22 @@ class WhisperNearTies(Whisper):
     A transcript is among the results only if each of its tokens, the end token included, is that near the best.
     """
 
+    def conveyor(self, share: float) -> Conveyor[Speech]:
+        return Conveyor(self, share)
+
     def forward(self, batch: Sequence[Speech]) -> list[Output]:
         return [{"transcripts": self._reachable(speech)} for speech in batch]
 
     def _reachable(self, speech: Speech) -> list[str]:
-        audio, prompt = self.encode([speech]), self.prompt_for(speech.language)
+        (audio,), prompt, slots = self.encode([speech]), self.prompt_for(speech.language), Slots(self.decoder, 1)
         beginnings: list[list[int]] = [[]]
         transcripts: list[str] = []
         while beginnings and len(transcripts) < _MOST_PATHS:
-            tokens = beginnings.pop()
-            if self.decoder.end not in tokens:
-                forced = torch.tensor([prompt + tokens], device=self.device)
-                (rest,) = self.decoder.greedy(audio, forced, mid_text=bool(tokens))
-                ties = (step for step, gap in enumerate(rest.gaps) if gap <= FP32_ROUNDING)
-                beginnings += [[*tokens, *rest.tokens[:step], rest.runners_up[step]] for step in ties]
-                tokens = tokens + rest.tokens
-            transcripts.append(self.text_of(tokens, speech.language))
+            path = Decoding(prompt, beginnings.pop())
+            given = len(path.tokens)
+            slots.add(path, audio)
+            slots.decode()
+            ties = (step for step, gap in enumerate(path.gaps) if gap <= FP32_ROUNDING)
+            beginnings += [[*path.tokens[: given + step], path.runners_up[step]] for step in ties]
+            transcripts.append(self.text_of(path.tokens, speech.language))
         return transcripts

@@ -1,0 +1,39 @@
+"""Quicker ways to the same products on a CPU."""
+
+import platform
+
+import torch
+from torch import Tensor, nn
+
+
+def speed_up_on_cpu(network: nn.Module) -> None:
+    on_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    has_onednn = on_x86 and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    for parent in list(network.modules()):
+        for name, layer in parent.named_children():
+            if isinstance(layer, nn.Linear | nn.Conv1d):
+                was_half = layer.weight.dtype == torch.float16
+                layer.float()
+                if isinstance(layer, nn.Linear) and has_onednn:
+                    setattr(parent, name, _OneDnnLinear(layer))
+                if was_half:
+                    _keep_fp16_edges(getattr(parent, name))
+
+
+def _keep_fp16_edges(layer: nn.Module) -> None:
+    """fp16 in and out, and fp32 sums, as on a GPU. Few processors have fp16 arithmetic of their own."""
+    layer.register_forward_pre_hook(lambda _, inputs: inputs[0].float())
+    layer.register_forward_hook(lambda _, inputs, output: output.half())
+
+
+class _OneDnnLinear(nn.Module):
+    """The same fp32 product through oneDNN, which is about twice as fast as torch's default on AMD processors."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), None)
+        self._bias = None if linear.bias is None else linear.bias.detach()
+
+    def forward(self, values: Tensor) -> Tensor:
+        product: Tensor = torch.ops.mkldnn._linear_pointwise(values, self._packed, self._bias, "none", [], "")
+        return product
