@@ -13,7 +13,7 @@ from harness.installation import SHIPPED
 
 TOKENS = 20
 
-_LARGE = {"d_model": 1280, "num_mel_bins": 128} | {
+LARGE = {"d_model": 1280, "num_mel_bins": 128} | {
     f"{half}_{name}": value
     for half in ("encoder", "decoder")
     for name, value in (("layers", 32), ("attention_heads", 20), ("ffn_dim", 5120))
@@ -26,7 +26,7 @@ def write_full_size(folder: Path, tiny: Path) -> list[str]:
     shutil.copytree(tiny, whisper, ignore=shutil.ignore_patterns("*.safetensors"))
     generation = json.loads((whisper / "generation_config.json").read_bytes())
     torch.manual_seed(0)
-    config = WhisperConfig.from_pretrained(tiny, **_LARGE)
+    config = WhisperConfig.from_pretrained(tiny, **LARGE)
     WhisperForConditionalGeneration(config).half().save_pretrained(whisper)
     never_ends = [*generation["suppress_tokens"], *range(generation["eos_token_id"], config.vocab_size)]
     fixed = generation | {"max_length": 4 + TOKENS, "suppress_tokens": never_ends}
