@@ -62,6 +62,10 @@ def parse_choices(written: Iterable[str]) -> dict[str, Choice]:
     return choices
 
 
+def as_options(choices: Mapping[str, Choice]) -> list[str]:
+    return [word for role, choice in choices.items() for word in ("--model", f"{role}={choice}")]
+
+
 def provide_models(choices: Mapping[str, Choice], store: Store) -> dict[str, Model]:
     """Fetch what is missing and hash every file."""
     distinct = dict.fromkeys(choices.values())

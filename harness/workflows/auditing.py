@@ -28,7 +28,7 @@ from harness.errors import BadInput, CheckFailed, OutOfReach
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import Item, inspect_items
 from harness.inputs.manifest import ExclusionIndex
-from harness.models.selection import Choice, Model, parse_choices, provide_models
+from harness.models.selection import Choice, Model, as_options, parse_choices, provide_models
 from harness.models.store import Store
 from harness.progress import QUIET, Progress
 from harness.records import Record
@@ -36,7 +36,7 @@ from harness.rows import Row
 from harness.workflows.bundles import Bundle, load
 from harness.workflows.images import pins_in_image, readable_paths
 from harness.workflows.request import PathLike, Selection, Source
-from harness.workflows.survey import Survey, read_ratings, survey
+from harness.workflows.survey import RatingsFiles, Survey, survey
 
 _FIRST_STEP, _LARGEST_STEP = 4, 64  # Rows scored at once; stopping early loses the step in hand.
 
@@ -113,7 +113,7 @@ def _recorded_models(bundle: Bundle, choices: Mapping[str, Choice], progress: Pr
 
 def _faults_of_inputs(bundle: Bundle, source: Source, items: Sequence[Item]) -> list[str]:
     faults = list(input_faults(bundle.rows, items))
-    if not faults and read_ratings(source, items)[0] != list(bundle.ratings):
+    if not faults and RatingsFiles.read(source).matched(items) != list(bundle.ratings):
         faults.append("ratings.jsonl: it is not what the listeners' files give")
     return faults
 
@@ -187,14 +187,13 @@ def _finding(claimed: Row, found: Row, differences: Mapping[str, str]) -> RowFin
 
 def _in_container(request: AuditRequest, progress: Progress) -> AuditRecord:
     source, found = _survey(load(request.bundle), request, QUIET)
-    own = [word for role, choice in request.chosen.items() for word in ("--model", f"{role}={choice}")]
     files = launch(
         "audit",
         request,
         {request.bundle, *readable_paths(source, found.located, found.choices.values())},
         pins_in_image(found.choices.values()),
         request.device,
-        shlex.join(["speech-harness", "image", str(request.bundle), *own]),
+        shlex.join(["speech-harness", "image", str(request.bundle), *as_options(request.chosen)]),
         progress,
     )
     return AuditRecord.model_validate_json(files[AUDIT_FILE])

@@ -15,7 +15,7 @@ from harness.progress import QUIET, Progress
 from harness.records import Record
 from harness.rows import DUPLICATE_FLAG, slot_at_fault
 from harness.workflows.request import PathLike, Selection, open_source, source_of
-from harness.workflows.survey import checksum_mismatches, input_hashes, read_ratings, survey
+from harness.workflows.survey import RatingsFiles, checksum_mismatches, input_hashes, survey
 
 _DEFAULT_CHECKSUMS = "inputs.sha256"
 
@@ -58,9 +58,10 @@ def check(
     source = open_source(manifest, data, systems)
     found = survey(source, Selection.parse(models, metrics, ()), progress)
     items = inspect_items(found.located, source.data, progress)
-    mismatches = checksum_mismatches(source, found, items)
+    rated = RatingsFiles.read(source)
+    mismatches = checksum_mismatches(source, found, items, rated)
     if not mismatches:
-        read_ratings(source, items)
+        rated.matched(items)
     architectures = {role: choice.pin.architecture for role, choice in found.choices.items()}
     rules, declared, problems = ExclusionIndex(source.manifest.exclude), 0, []
     uses = Counter(item.files["audio"].sha256 for item in items)
@@ -99,7 +100,7 @@ def pin(manifest: PathLike, *, data: PathLike | None = None, progress: Progress 
         raise BadInput(f"This manifest ships with the tool. Copy {file.path} beside your data, and pin the copy.")
     source = source_of(file, data)
     found = survey(source, Selection(), progress, every_slot=True)
-    hashes = input_hashes(source, found, inspect_items(found.located, source.data, progress))
+    hashes = input_hashes(source, found, inspect_items(found.located, source.data, progress), RatingsFiles.read(source))
     present = {path: digest for path, digest in hashes.items() if digest}
     path = source.checksums or file.path.with_name(_DEFAULT_CHECKSUMS)
     if source.checksums is None and path.exists():  # It may be another manifest's.

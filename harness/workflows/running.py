@@ -16,7 +16,7 @@ from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import inspect_items
 from harness.inputs.manifest import MANIFEST_FORMAT, ExclusionIndex, Manifest, parse_manifest
 from harness.inputs.utterances import read_list
-from harness.models.selection import Choice, Model, provide_models
+from harness.models.selection import Choice, Model, as_options, provide_models
 from harness.models.store import Store
 from harness.progress import QUIET, Progress
 from harness.protocols import protocol_named
@@ -24,7 +24,7 @@ from harness.rows import flag_duplicates
 from harness.workflows.bundles import Bundle, assemble, opened, save
 from harness.workflows.images import pins_in_image, readable_paths
 from harness.workflows.request import PathLike, RunRequest, Selection, Source, open_source
-from harness.workflows.survey import checksum_mismatches, read_ratings, survey
+from harness.workflows.survey import RatingsFiles, checksum_mismatches, survey
 
 
 def run(
@@ -141,12 +141,13 @@ def execute_on(
     source = request.source
     found = survey(source, request.selection, progress, request.shard)
     items = inspect_items(found.located, source.data, progress)
-    if faults := checksum_mismatches(source, found, items):
+    rated = RatingsFiles.read(source)
+    if faults := checksum_mismatches(source, found, items, rated):
         raise CheckFailed(
             f"Inputs differ from {source.checksums}:{listing(faults)}\n"
             "Restore them or, if the change is meant, run `speech-harness pin` again."
         )
-    ratings, ratings_files = read_ratings(source, items)
+    ratings = rated.matched(items)
     models = provide(found.choices)
     scored = score_items(items, found.plan, models, ExclusionIndex(source.manifest.exclude), compute)
     provenance = make_provenance(
@@ -154,7 +155,7 @@ def execute_on(
         found.plan,
         {role: model.record for role, model in models.items()},
         ListRecord(sha256=found.utterances.sha256, rows=len(found.utterances.entries)),
-        list(ratings_files.values()),
+        list(rated.hashes.values()),
         run_record(scored, compute, request.shard),
         scored.rows,
     )
@@ -166,8 +167,7 @@ def _in_container(request: RunRequest, manifest: PathLike, progress: Progress) -
         raise BadInput("--ray cannot go with --container, which has no network. Use one of them.")
     selection = request.selection
     found = survey(request.source, selection, QUIET, request.shard)
-    build = ["speech-harness", "image", str(manifest), "--models", selection.models]
-    build += [word for role, choice in selection.chosen.items() for word in ("--model", f"{role}={choice}")]
+    build = ["speech-harness", "image", str(manifest), "--models", selection.models, *as_options(selection.chosen)]
     build += ["--metrics", ",".join(selection.metrics)] if selection.metrics else []
     files = launch(
         "run",

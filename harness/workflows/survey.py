@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 from harness.engine.plan import Plan, choose_models, claim_faults, make_plan
 from harness.engine.shards import Shard
@@ -10,7 +12,7 @@ from harness.inputs.checksums import hashes_of, mismatches, read_checksums
 from harness.inputs.dataset import Item, LocatedItem, locate_items
 from harness.inputs.input_files import SLOTS
 from harness.inputs.manifest import Manifest
-from harness.inputs.ratings import Rating, match_ratings, read_ratings_file
+from harness.inputs.ratings import Rating, RatingsFile, match_ratings, read_ratings_file
 from harness.inputs.utterances import UtteranceList, read_list
 from harness.metrics import METRICS
 from harness.models.selection import Choice
@@ -75,18 +77,29 @@ def _manifest_faults(manifest: Manifest, utterances: UtteranceList) -> Iterator[
     yield from claim_faults(manifest)
 
 
-def read_ratings(source: Source, items: Sequence[Item]) -> tuple[list[Rating], dict[str, str]]:
-    """The ratings, and the hash of each file by its path."""
-    read = {path: read_ratings_file(source.data.locate(path)) for path in source.manifest.ratings}
-    clips = ((item.system, item.utterance.id, item.utterance.language, item.files["audio"].sha256) for item in items)
-    ratings = match_ratings({source.data.locate(path): file for path, (file, _) in read.items()}, clips) if read else []
-    return ratings, {path: digest for path, (_, digest) in read.items()}
+@dataclass(frozen=True)
+class RatingsFiles:
+    """Read once, so that the ratings used are those that were hashed."""
+
+    files: dict[Path, RatingsFile]
+    hashes: dict[str, str]  # By path in the manifest.
+
+    @classmethod
+    def read(cls, source: Source) -> Self:
+        read = {path: read_ratings_file(source.data.locate(path)) for path in source.manifest.ratings}
+        files = {source.data.locate(path): file for path, (file, _) in read.items()}
+        return cls(files, {path: digest for path, (_, digest) in read.items()})
+
+    def matched(self, items: Sequence[Item]) -> list[Rating]:
+        clips = ((i.system, i.utterance.id, i.utterance.language, i.files["audio"].sha256) for i in items)
+        return match_ratings(self.files, clips) if self.files else []
 
 
-def input_hashes(source: Source, found: Survey, items: Sequence[Item]) -> dict[str, str | None]:
-    ratings = {path: read_ratings_file(source.data.locate(path))[1] for path in source.manifest.ratings}
-    return {source.manifest.utterances: found.utterances.sha256, **hashes_of(items), **ratings}
+def input_hashes(source: Source, found: Survey, items: Sequence[Item], ratings: RatingsFiles) -> dict[str, str | None]:
+    return {source.manifest.utterances: found.utterances.sha256, **hashes_of(items), **ratings.hashes}
 
 
-def checksum_mismatches(source: Source, found: Survey, items: Sequence[Item]) -> list[str]:
-    return mismatches(input_hashes(source, found, items), read_checksums(source.checksums)) if source.checksums else []
+def checksum_mismatches(source: Source, found: Survey, items: Sequence[Item], ratings: RatingsFiles) -> list[str]:
+    if source.checksums is None:
+        return []
+    return mismatches(input_hashes(source, found, items, ratings), read_checksums(source.checksums))
