@@ -34,7 +34,7 @@ def run_guarded(
     sample = random.Random(SAMPLE_SEED).sample(sorted(tasks, key=lambda task: task.key), min(SAMPLE_SIZE, len(tasks)))
     full = run(station, sample)
     # Half of the sample sets the threshold. The other half can then show that it is too low.
-    drift = max((_drift(half[task.key], full[task.key]) for task in sample[::2]), default=0.0)
+    drift = max((drift_between(half[task.key], full[task.key]) for task in sample[::2]), default=0.0)
     threshold = SAFETY_FACTOR * drift
     passed = {key for key, output in half.items() if "gaps" in output and output["gaps"].min() > threshold}
     held = all(half[key]["transcript"] == full[key].get("transcript") for key in passed & full.keys())
@@ -53,7 +53,7 @@ def run_guarded(
     return half | full, record
 
 
-def _drift(half: Output, full: Output) -> float:
+def drift_between(half: Output, full: Output) -> float:
     """How far fp16 moved the lead of the best token, up to and at the first step where the two part."""
     if "gaps" not in half or "gaps" not in full:
         return 0.0
