@@ -1,12 +1,12 @@
 import jiwer
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.errors import Unscorable
 from harness.metrics.text import PUNCTUATION, normalise
 from harness.metrics.wer import score_transcript
-from harness.metrics.whisper_text import whisper_english
+from harness.metrics.whisper_text import whisper_basic, whisper_english
 from harness.protocols import PROTOCOLS
 from tests.support.paths import known
 
@@ -68,12 +68,19 @@ def test_librispeech_edit_uses_whispers_normaliser():
     )
 
 
-@given(
-    st.lists(st.sampled_from(["Mr", "won't", "he", "'s", " ", "been", "(x)", "um", "st", "\n", "two", "'", "."])).map(
-        "".join
-    )
-)
-def test_the_english_normaliser_is_whispers_own(text):
-    from whisper.normalizers import EnglishTextNormalizer
+@pytest.fixture(scope="module")
+def whispers_own():
+    from whisper.normalizers import BasicTextNormalizer, EnglishTextNormalizer
 
-    assert whisper_english(text) == EnglishTextNormalizer()(text)
+    return EnglishTextNormalizer(), BasicTextNormalizer()
+
+
+PIECES = ["Mr", "won't", "he", "'s", "been", "(x)", "um", "st", "two", "and", "and a half", "point", "per", "cent"]
+PIECES += ["dollars", "colour", "1", "٣", "½", "é", "e\u0301", "ß", "한", "$", "%", "-", "'", ".", "\n", "\xa0"]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.tuples(st.sampled_from(PIECES) | st.characters(), st.sampled_from([" ", ""])).map("".join)))
+def test_the_normalisers_give_what_whispers_own_give(whispers_own, pieces):
+    text = "".join(pieces)
+    assert [whisper_english(text), whisper_basic(text)] == [normaliser(text) for normaliser in whispers_own]

@@ -3,14 +3,18 @@
 import importlib
 import re
 import sys
+import unicodedata
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, module_from_spec
 from types import ModuleType
-from typing import cast
+from typing import Literal, cast
+
+Change = Callable[[str], str]
 
 _ALIAS = "_whisper_text"
+_WORD, _DIGIT = re.compile(r"\w+"), re.compile(r"\d")
 
 
 @cache
@@ -22,12 +26,33 @@ def _normalisers() -> ModuleType:
     return importlib.import_module(f"{_ALIAS}.normalizers")
 
 
+class _ByCharacter(dict[int, str]):
+    """A table for `str.translate`, filled in by asking the original about each character once."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, self._change(chr(code)))
+
+
+def _tabled(change: Callable[..., str], form: Literal["NFKC", "NFKD"]) -> Callable[..., str]:
+    """For a `change` that brings a text to this form and then treats each character alone."""
+    table = cache(lambda **options: _ByCharacter(partial(change, **options)))
+    return lambda text, **options: unicodedata.normalize(form, text).translate(table(**options))
+
+
 @cache
-def _english() -> Callable[[str], str]:
-    """Its fifty replacements run only on a text that one of them matches, which gives the same text sooner."""
-    normaliser = _normalisers().EnglishTextNormalizer()
+def _english() -> Change:
+    """Whisper's own steps, each run only on a text that it could change, which gives the same text sooner."""
+    english = _normalisers().english
+    english.remove_symbols_and_diacritics = _tabled(english.remove_symbols_and_diacritics, "NFKD")
+    normaliser = english.EnglishTextNormalizer()
     steps = [(re.compile(pattern), replacement) for pattern, replacement in normaliser.replacers.items()]
-    any_step = re.compile("|".join(normaliser.replacers))
+    whole_words = (pattern.removeprefix(r"\b") for pattern in normaliser.replacers if "'" not in pattern)
+    any_step = re.compile(rf"'|\b(?:{'|'.join(whole_words)})")
+    spell_numbers = normaliser.standardize_numbers
+    number_words = spell_numbers.words - {"and"} | {"half"}
 
     def replace(whole: re.Match[str]) -> str:
         text = whole[0]
@@ -35,8 +60,18 @@ def _english() -> Callable[[str], str]:
             text = pattern.sub(replacement, text)
         return text
 
-    normaliser.replacers = {r"(?s).+": replace}
-    return cast(Callable[[str], str], normaliser)
+    def numbers(text: str) -> str:
+        return text if number_words.isdisjoint(_WORD.findall(text)) and not _DIGIT.search(text) else spell_numbers(text)
+
+    normaliser.replacers, normaliser.standardize_numbers = {r"(?s).+": replace}, numbers
+    return cast(Change, normaliser)
+
+
+@cache
+def _basic() -> Change:
+    normaliser = _normalisers().BasicTextNormalizer()
+    normaliser.clean = _tabled(normaliser.clean, "NFKC")
+    return cast(Change, normaliser)
 
 
 @lru_cache(maxsize=2**15)
@@ -45,4 +80,4 @@ def whisper_english(text: str) -> str:
 
 
 def whisper_basic(text: str) -> str:
-    return str(_normalisers().BasicTextNormalizer()(text))
+    return _basic()(text)
