@@ -5,19 +5,22 @@ import platform
 import torch
 from torch import Tensor, nn
 
+_ON_X86 = platform.machine().lower() in ("x86_64", "amd64")
+_HAS_ONEDNN = _ON_X86 and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+
 
 def speed_up_on_cpu(network: nn.Module) -> None:
-    on_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    has_onednn = on_x86 and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
-    for parent in list(network.modules()):
-        for name, layer in parent.named_children():
-            if isinstance(layer, nn.Linear | nn.Conv1d):
-                was_half = layer.weight.dtype == torch.float16
-                layer.float()
-                if isinstance(layer, nn.Linear) and has_onednn:
-                    setattr(parent, name, _OneDnnLinear(layer))
-                if was_half:
-                    _keep_fp16_edges(getattr(parent, name))
+    """A layer at a time, so that a large model is never in memory twice."""
+    for name, layer in network.named_children():
+        if not isinstance(layer, nn.Linear | nn.Conv1d):
+            speed_up_on_cpu(layer)
+            continue
+        was_half = layer.weight.dtype == torch.float16
+        layer.float()
+        if isinstance(layer, nn.Linear) and _HAS_ONEDNN:
+            setattr(network, name, _OneDnnLinear(layer))
+        if was_half:
+            _keep_fp16_edges(getattr(network, name))
 
 
 def _keep_fp16_edges(layer: nn.Module) -> None:
