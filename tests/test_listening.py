@@ -6,6 +6,7 @@ import pytest
 import soundfile
 
 from harness import api
+from harness.workflows import survey
 from tests.conftest import keep_rows, write_manifest
 
 IDS = ("plain", "number", "hyphen", "curly")
@@ -112,6 +113,20 @@ def test_ratings_of_other_clips_or_given_twice_are_refused(two_systems):
     shutil.copy(two_systems / "prompts" / "lj.wav", two_systems / "quieter" / "curly.wav")
     with pytest.raises(api.CheckFailed, match="clips rated for curly"):
         scored_with(two_systems, "a.json")
+
+
+def test_the_ratings_used_are_those_that_passed_their_checksum(two_systems, monkeypatch):
+    manifest = write_manifest(two_systems, systems=SYSTEMS, ratings=[rate(two_systems, "a", 40)])
+    api.pin(manifest)
+    read = survey.read_ratings_file
+
+    def changed_once_read(path):
+        found = read(path)
+        rate(two_systems, "a", 90)
+        return found
+
+    monkeypatch.setattr(survey, "read_ratings_file", changed_once_read)
+    assert {rating.preference for rating in api.run(manifest, models="small", metrics=["sim"]).ratings} == {40}
 
 
 def test_the_seed_sets_the_order_and_a_text_stays_text(browser, two_systems, tmp_path):
