@@ -13,7 +13,7 @@ from harness.metrics.text import simplified
 from harness.models.adapter import adapter_class
 from harness.models.selection import Model
 
-_PROMPT_TOKENS = 4  # The reference counts them within the length limit; today's `generate` adds them to it.
+PROMPT_TOKENS = 4  # The reference counts them within the length limit; today's `generate` adds them to it.
 
 
 class PlainScorer:
@@ -39,7 +39,7 @@ class PlainScorer:
                 language=[case.language for case in batch],
                 task="transcribe",
                 force_unique_generate_call=True,
-                max_new_tokens=self._whisper.generation_config.max_length - _PROMPT_TOKENS,
+                max_new_tokens=self._whisper.generation_config.max_length - PROMPT_TOKENS,
             )
             texts += self._processor.batch_decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         return [simplified(text) if case.language == "zh" else text for text, case in zip(texts, cases, strict=True)]

@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 from transformers import WhisperConfig, WhisperForConditionalGeneration
 
+from benchmarks.baselines import PROMPT_TOKENS
 from harness.installation import SHIPPED
 
 TOKENS = 20
@@ -29,7 +30,7 @@ def write_full_size(folder: Path, tiny: Path) -> list[str]:
     config = WhisperConfig.from_pretrained(tiny, **LARGE)
     WhisperForConditionalGeneration(config).half().save_pretrained(whisper)
     never_ends = [*generation["suppress_tokens"], *range(generation["eos_token_id"], config.vocab_size)]
-    fixed = generation | {"max_length": 4 + TOKENS, "suppress_tokens": never_ends}
+    fixed = generation | {"max_length": PROMPT_TOKENS + TOKENS, "suppress_tokens": never_ends}
     (whisper / "generation_config.json").write_text(json.dumps(fixed))
     features = json.loads((whisper / "preprocessor_config.json").read_bytes()) | {"feature_size": 128}
     features.pop("mel_filters", None)

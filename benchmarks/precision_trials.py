@@ -102,10 +102,8 @@ def main() -> None:
     parser.add_argument("--clips", type=int, default=32)
     parser.add_argument("--source", type=Path, help="a folder of WAV files to vary; default: the sample")
     arguments = parser.parse_args()
-    models, trials = (
-        provide_models(parse_choices(arguments.models), Store()),
-        {"asr": split_products, "speaker": half_backbone},
-    )
+    models = provide_models(parse_choices(arguments.models), Store())
+    trials = {"asr": split_products, "speaker": half_backbone}
     with tempfile.TemporaryDirectory() as scratch:
         cases = make_cases(Path(scratch), arguments.clips, arguments.source, seed=0)
         lines = [trials[role](model, cases) for role, model in models.items()]

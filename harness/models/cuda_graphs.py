@@ -6,7 +6,7 @@ from functools import cache
 
 import torch
 
-_USES_BEFORE_CAPTURE = 4  # A capture costs about as much as this many plain steps.
+_USES_BEFORE_CAPTURE = 4  # A guess, not measured: a rare shape would not repay its capture.
 
 
 def has_graphs(device: torch.device) -> bool:

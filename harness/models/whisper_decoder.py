@@ -47,7 +47,7 @@ class DecoderLayers(nn.Module):
         for layer in self.layers:
             layer.encoder_attn = CrossAttention(layer.encoder_attn)
 
-    def empty_cache(self, sequences: int, positions: int) -> Tensor:
+    def new_cache(self, sequences: int, positions: int) -> Tensor:
         """Layers, keys and values, sequences, heads, positions, width."""
         table: Tensor = self.embed_tokens.weight
         return table.new_empty(len(self.layers), 2, sequences, self.heads, positions, table.shape[1] // self.heads)

@@ -40,7 +40,7 @@ class Slots:
 
     def __init__(self, decoder: Decoder, count: int) -> None:
         self._decoder = decoder
-        self._cache = decoder.layers.empty_cache(count, decoder.most_tokens)
+        self._cache = decoder.layers.new_cache(count, decoder.most_tokens)
         self._audio = self._cache.new_empty(count, decoder.audio_frames, decoder.layers.embed_tokens.embedding_dim)
         self._inputs = self._cache.new_zeros(count, 3, dtype=torch.long)
         self._choices = self._cache.new_zeros(count, 3, dtype=torch.float32)
