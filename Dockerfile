@@ -23,6 +23,6 @@ ENV PATH=/opt/venv/bin:$PATH PYTHONPATH=/opt/harness PYTHONSAFEPATH=1 PYTHONDONT
     SPEECH_HARNESS_HOME=/opt/store HF_HUB_OFFLINE=1 USER=harness
 RUN mkdir -p /opt/store/cache \
     && python -m harness models verify \
-    && sh /opt/harness/harness/engine/entrypoint.sh --seal
-ENTRYPOINT ["sh", "/opt/harness/harness/engine/entrypoint.sh"]
+    && sh /opt/harness/harness/container/entrypoint.sh --seal
+ENTRYPOINT ["sh", "/opt/harness/harness/container/entrypoint.sh"]
 CMD ["python", "-m", "harness", "--help"]

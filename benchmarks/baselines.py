@@ -11,7 +11,7 @@ from transformers import WhisperForConditionalGeneration, WhisperProcessor
 from benchmarks.clips import Case
 from harness.metrics.text import simplified
 from harness.models.adapter import adapter_class
-from harness.models.selection import Model
+from harness.models.store.choices import Model
 
 PROMPT_TOKENS = 4  # The reference counts them within the length limit; today's `generate` adds them to it.
 

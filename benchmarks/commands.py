@@ -19,11 +19,11 @@ import soundfile
 from harness import api
 from harness.cli.terminal import say_tables
 from harness.engine.cache import Cache
-from harness.engine.tasks import Station, Task
+from harness.engine.tasks import ModelJob, Task
 from harness.inputs.input_files import inspect_file
 from harness.installation import SHIPPED, home
-from harness.models.selection import Choice, provide_models
-from harness.models.store import Store
+from harness.models.store.choices import ModelChoice, provide_models
+from harness.models.store.model_store import ModelStore
 from harness.report.table import Table
 
 _PEAK_MEMORY = """
@@ -37,7 +37,7 @@ def write_job(folder: Path, rows: int, seconds: float) -> Path:
     """Distinct clips of noise, each with a prompt of its own, and made-up model outputs for them in the cache."""
     words = (SHIPPED / "sample" / "meta.lst").read_text("utf-8").splitlines()[-1].rpartition("|")[2].split()
     draws, noise = random.Random(rows), np.random.default_rng(rows)
-    models = provide_models({"asr": Choice("whisper-tiny"), "speaker": Choice("ge2e")}, Store())
+    models = provide_models({"asr": ModelChoice("whisper-tiny"), "speaker": ModelChoice("ge2e")}, ModelStore())
     heard, embedded, lines = {}, {}, []
     for name in ("ours", "prompts"):
         (folder / name).mkdir(parents=True)
@@ -53,8 +53,8 @@ def write_job(folder: Path, rows: int, seconds: float) -> Path:
         heard[Task(file, (("language", "en"),)).key] = {"transcript": f" {transcript}.", "device": "cpu"}
         lines.append(json.dumps({"id": str(number), "text": " ".join(text), "prompt": f"prompts/{number}.wav"}))
     cache = Cache("auto")
-    cache.write(Station.of("transcribe", models["asr"]), heard)
-    cache.write(Station.of("embed", models["speaker"]), embedded)
+    cache.write(ModelJob.of("transcribe", models["asr"]), heard)
+    cache.write(ModelJob.of("embed", models["speaker"]), embedded)
     (folder / "list.jsonl").write_text("\n".join(lines))
     fields = "format: 1\nname: bench\nprotocol: seed-tts\nutterances: list.jsonl\nlanguage: en\nsystems: {ours: ours}\n"
     (folder / "paper.yaml").write_text(fields + 'claims: [{system: ours, language: en, metric: wer, value: "4.0"}]\n')

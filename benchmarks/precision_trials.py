@@ -16,10 +16,10 @@ from harness.cli.terminal import say_tables
 from harness.engine.guard import drift_between
 from harness.metrics.metric import Output
 from harness.models.adapter import Adapter
-from harness.models.selection import Model, parse_choices, provide_models
-from harness.models.store import Store
-from harness.models.wavlm_ecapa import WavLMEcapa
-from harness.models.whisper import Whisper
+from harness.models.networks.wavlm_ecapa import WavLMEcapa
+from harness.models.store.choices import Model, parse_choices, provide_models
+from harness.models.store.model_store import ModelStore
+from harness.models.whisper.greedy import Whisper
 from harness.report.table import Table
 
 Prepared = TypeVar("Prepared")
@@ -102,7 +102,7 @@ def main() -> None:
     parser.add_argument("--clips", type=int, default=32)
     parser.add_argument("--source", type=Path, help="a folder of WAV files to vary; default: the sample")
     arguments = parser.parse_args()
-    models = provide_models(parse_choices(arguments.models), Store())
+    models = provide_models(parse_choices(arguments.models), ModelStore())
     trials = {"asr": split_products, "speaker": half_backbone}
     with tempfile.TemporaryDirectory() as scratch:
         cases = make_cases(Path(scratch), arguments.clips, arguments.source, seed=0)

@@ -13,8 +13,8 @@ from benchmarks.clips import make_cases
 from benchmarks.full_size import TOKENS, write_full_size
 from benchmarks.ways import FIXED_SHARE, GUARDED, PEERS, REFERENCE, STRICT, WARM_UP_CLIPS, Job, Timing, measure
 from harness.cli.terminal import say, say_tables
-from harness.models.selection import Choice, parse_choices, provide_models
-from harness.models.store import Store
+from harness.models.store.choices import ModelChoice, parse_choices, provide_models
+from harness.models.store.model_store import ModelStore
 from harness.report.table import Table
 
 _MOST_SIM_DRIFT = 1e-4
@@ -71,11 +71,11 @@ def main() -> int:
     count = arguments.clips or (2000 if arguments.guard_test else 512 if device == "cuda" else 48)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        named = {role: Choice(name) for role in ("asr", "speaker") if (name := getattr(arguments, role))}
-        models, weights = provide_models(named, Store()), " and ".join(map(str, named.values()))
+        named = {role: ModelChoice(name) for role in ("asr", "speaker") if (name := getattr(arguments, role))}
+        models, weights = provide_models(named, ModelStore()), " and ".join(map(str, named.values()))
         if arguments.full_size:
-            tiny = provide_models({"asr": Choice("whisper-tiny")}, Store())["asr"].paths["config.json"].parent
-            models = provide_models(parse_choices(write_full_size(folder, tiny)), Store())
+            tiny = provide_models({"asr": ModelChoice("whisper-tiny")}, ModelStore())["asr"].paths["config.json"].parent
+            models = provide_models(parse_choices(write_full_size(folder, tiny)), ModelStore())
             weights = f"seeded full-size weights, {TOKENS} tokens a clip"
         make_cases(folder / "warm-up", WARM_UP_CLIPS, arguments.source, arguments.seed + 1)
         job = Job(folder, make_cases(folder, count, arguments.source, arguments.seed), models, device)

@@ -12,10 +12,10 @@ import transformers
 
 from benchmarks.baselines import PlainScorer
 from benchmarks.clips import Case
-from harness.engine.compute import Compute, ComputeOptions
-from harness.engine.tasks import Outputs, Station, Task
+from harness.engine.executor import Executor, ExecutorOptions
+from harness.engine.tasks import ModelJob, Outputs, Task
 from harness.metrics.metric import Output
-from harness.models.selection import Model
+from harness.models.store.choices import Model
 from harness.progress import QUIET
 from harness.workflows.request import RunRequest, Selection, open_source
 from harness.workflows.running import execute_on
@@ -45,23 +45,23 @@ class Timing:
     in_fp16: list[Output] = field(default_factory=list)  # Each clip's output before the guard.
 
 
-class _Watched(Compute):
+class _Watched(Executor):
     """Keeps what fp16 gave. With `fixed_share`, does the guard's work for the share that the speed target names."""
 
-    def __init__(self, options: ComputeOptions, fixed_share: bool) -> None:
+    def __init__(self, options: ExecutorOptions, fixed_share: bool) -> None:
         super().__init__(options, QUIET, keep_loaded=True)
         self.in_fp16: dict[str | None, Output] = {}
         self._fixed_share = fixed_share
 
-    def outputs(self, station: Station, tasks: Sequence[Task]) -> Outputs:
-        if self._fixed_share and station.job == "transcribe":
+    def outputs(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
+        if self._fixed_share and model_job.job == "transcribe":
             again = tasks[: max(1, round(SHARE_AGAIN * len(tasks)))]
-            return super()._run(replace(station, half=True), tasks) | super()._run(station, again)
-        return super().outputs(station, tasks)
+            return super()._run(replace(model_job, half=True), tasks) | super()._run(model_job, again)
+        return super().outputs(model_job, tasks)
 
-    def _run(self, station: Station, tasks: Sequence[Task]) -> Outputs:
-        outputs = super()._run(station, tasks)
-        if station.half:
+    def _run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
+        outputs = super()._run(model_job, tasks)
+        if model_job.half:
             self.in_fp16 = {task.file.sha256: outputs[task.key] for task in tasks}
         return outputs
 
@@ -98,21 +98,21 @@ def _time_baseline(job: Job, way: str) -> Timing:
 
 
 def _time_product(job: Job, way: str) -> Timing:
-    options = ComputeOptions.parse(job.device, "guarded" if way == GUARDED else "fp32", False, None)
+    options = ExecutorOptions.parse(job.device, "guarded" if way == GUARDED else "fp32", False, None)
     selection = Selection(models="small", metrics=["wer", "sim"] if "speaker" in job.models else ["wer"])
-    with _Watched(options, way == FIXED_SHARE) as compute:
+    with _Watched(options, way == FIXED_SHARE) as executor:
         for folder in (job.folder / "warm-up", job.folder):
-            request = RunRequest(source=open_source(folder / "paper.yaml"), selection=selection, compute=options)
-            compute.guards.clear()
+            request = RunRequest(source=open_source(folder / "paper.yaml"), selection=selection, executor=options)
+            executor.guards.clear()
             started = time.perf_counter()
             rows = execute_on(
-                compute, lambda roles: {r: job.models[r.removesuffix("-zh")] for r in roles}, request, QUIET
+                executor, lambda roles: {r: job.models[r.removesuffix("-zh")] for r in roles}, request, QUIET
             ).rows
             seconds = time.perf_counter() - started
         note = "; ".join(
             f"threshold {guard.threshold:.3f}, {guard.decoded_in_fp32 / guard.clips:.0%} also in fp32"
-            for guard in compute.guards
+            for guard in executor.guards
         )
     similarities = [row.scores["sim"] for row in rows if "sim" in row.scores]
-    in_fp16 = [compute.in_fp16[row.inputs["audio"].sha256] for row in rows if compute.in_fp16]
+    in_fp16 = [executor.in_fp16[row.inputs["audio"].sha256] for row in rows if executor.in_fp16]
     return Timing(seconds, [row.transcript or "" for row in rows], similarities, note, in_fp16)

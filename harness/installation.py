@@ -14,7 +14,7 @@ _IN_WHEEL = PACKAGE / "_shipped"
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else PACKAGE.parent
 """Holds the Dockerfile, `manifests/`, `pinned_models/` and `requirements/`, in a wheel as in a checkout."""
 
-_SOURCE_SUFFIXES = {".py", ".html", ".css", ".js", ".yaml", ".sh", ".tex"}
+_CODE_SUFFIXES = {".py", ".html", ".css", ".js", ".yaml", ".sh", ".tex"}
 
 
 def home() -> Path:
@@ -24,9 +24,9 @@ def home() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "speech-harness"
 
 
-def source_files() -> dict[str, Path]:
+def code_files() -> dict[str, Path]:
     """The code and the model pins, by their path in a checkout."""
-    code = (path for path in PACKAGE.rglob("*") if path.suffix in _SOURCE_SUFFIXES and _IN_WHEEL not in path.parents)
+    code = (path for path in PACKAGE.rglob("*") if path.suffix in _CODE_SUFFIXES and _IN_WHEEL not in path.parents)
     return {
         **{path.relative_to(PACKAGE.parent).as_posix(): path for path in code},
         **{path.relative_to(SHIPPED).as_posix(): path for path in SHIPPED.glob("pinned_models/*.yaml")},
@@ -35,7 +35,7 @@ def source_files() -> dict[str, Path]:
 
 @cache
 def code_sha256() -> str:
-    hashes = {name: sha256_file(path) for name, path in source_files().items()}
+    hashes = {name: sha256_file(path) for name, path in code_files().items()}
     return sha256_bytes(format_checksums(hashes).encode())
 
 

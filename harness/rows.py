@@ -36,12 +36,12 @@ class Row(Record):
     def counts_toward(self, metric: str) -> bool:
         return metric in self.scores and metric not in self.excluded
 
-    def sha256_of(self, slot: str) -> str | None:
-        return self.inputs[slot].sha256 if slot in self.inputs else None
+    def sha256_of(self, kind: str) -> str | None:
+        return self.inputs[kind].sha256 if kind in self.inputs else None
 
 
 def slot_at_fault(reason: str) -> str:
-    """A reason that concerns one file ends in its slot, as `missing-prompt` does."""
+    """A reason that concerns one file ends in its kind, as `missing-prompt` does."""
     return reason.rpartition("-")[2]
 
 

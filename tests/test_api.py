@@ -6,7 +6,7 @@ import soundfile
 import torch
 
 from harness import api
-from harness.models.ge2e import Ge2e
+from harness.models.networks.ge2e import Ge2e
 from tests.support.bundles import assert_same_rows
 from tests.support.paths import SAMPLE
 

@@ -8,8 +8,8 @@ import tarfile
 import pytest
 
 from harness import api
-from harness.engine import launcher
-from harness.engine.image import engine
+from harness.container import launcher
+from harness.container.image import engine
 from tests.conftest import keep_rows, write_manifest
 from tests.support.bundles import assert_same_rows
 from tests.support.installs import installed_wheel, output_of

@@ -7,8 +7,8 @@ import pytest
 import torch
 from transformers import WhisperConfig, WhisperForConditionalGeneration
 
-from harness.models.whisper_decoder import DecoderLayers, TokenChooser
-from harness.models.whisper_slots import Decoder, Decoding, Slots
+from harness.models.whisper.decoder import DecoderLayers, TokenChooser
+from harness.models.whisper.slots import Decoder, Decoding, Slots
 from tests.support.graphs import record_graphs_on_cpu
 
 END, NEVER, NOT_FIRST, LIMIT, FRAMES, WIDTH = 1, [2, 3], [1, *range(4, 30)], 80, 6, 16

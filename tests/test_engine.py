@@ -6,9 +6,9 @@ import soundfile
 
 from harness import api
 from harness.engine import guard
-from harness.engine.tasks import Station, Task
+from harness.engine.tasks import ModelJob, Task
 from harness.inputs.input_files import InputFile
-from harness.models.ge2e import Ge2e
+from harness.models.networks.ge2e import Ge2e
 from tests.conftest import keep_rows
 from tests.support.bundles import assert_same_rows
 from tests.support.processes import modules_loaded_by
@@ -108,10 +108,10 @@ def guarded(half_of):
     def output(token, gap):
         return {"transcript": str(token), "tokens": np.array([5, token]), "gaps": np.array([9, gap])}
 
-    def run(station, some):
-        return {t.key: output(*(half_of(int(t.key)) if station.half else (1, int(t.key) / 100))) for t in some}
+    def run(model_job, some):
+        return {t.key: output(*(half_of(int(t.key)) if model_job.half else (1, int(t.key) / 100))) for t in some}
 
-    outputs, record = guard.run_guarded(Station.of("transcribe", None), tasks, run)
+    outputs, record = guard.run_guarded(ModelJob.of("transcribe", None), tasks, run)
     assert {output["transcript"] for output in outputs.values()} == {"1"}
     assert len(outputs) == 200
     return record

@@ -6,10 +6,11 @@ import pytest
 import torch
 
 from benchmarks.full_size import LARGE
-from harness.models import wavlm_ecapa, whisper
-from harness.models.selection import Choice, provide_models
-from harness.models.store import Store
-from harness.models.whisper_slots import Slots
+from harness.models.networks import wavlm_ecapa
+from harness.models.store.choices import ModelChoice, provide_models
+from harness.models.store.model_store import ModelStore
+from harness.models.whisper import greedy as whisper
+from harness.models.whisper.slots import Slots
 from tests.support.pretend_gpu import pretend_gpu
 
 ROOM = 11e9  # Of 12 GB; CUDA itself takes some.
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.skipif(not torch.version.cuda, reason="needs a build of
 
 @pytest.mark.parametrize(("half", "weights"), [(False, 6.4e9), (True, 3.35e9)])
 def test_large_whisper_fills_a_12_gb_card_without_overfilling_it(monkeypatch, tmp_path, half, weights):
-    files = dict(provide_models({"asr": Choice("whisper-tiny")}, Store())["asr"].paths)
+    files = dict(provide_models({"asr": ModelChoice("whisper-tiny")}, ModelStore())["asr"].paths)
     config = json.loads(files["config.json"].read_bytes()) | LARGE
     del config["num_hidden_layers"]  # It would override the encoder's.
     files["config.json"] = tmp_path / "config.json"
@@ -29,7 +30,7 @@ def test_large_whisper_fills_a_12_gb_card_without_overfilling_it(monkeypatch, tm
     with pretend_gpu(monkeypatch, ROOM) as held:
         adapter = whisper.Whisper(files, "cuda", half)
         assert held.now == pytest.approx(weights, rel=0.02)
-        count = adapter.conveyor(1.0).capacity(30)
+        count = adapter.scheduler(1.0).capacity(30)
         with adapter.exact():
             slots = Slots(adapter.decoder, count)
             adapter.begin([whisper.Speech(torch.zeros(16000), "en", False)] * 9, slots)

@@ -8,7 +8,7 @@ import pytest
 
 from harness import api
 from harness.models.pins import Pin, all_pins
-from harness.models.store import Store, every_file
+from harness.models.store.model_store import ModelStore, every_file
 from tests.conftest import STORE
 
 CONTENT = bytes(range(256)) * 4096
@@ -45,7 +45,7 @@ PIN = Pin.model_validate(
 
 
 def fetch(folder):
-    Store(folder).provide(every_file([PIN]))
+    ModelStore(folder).provide(every_file([PIN]))
     return (folder / "toy" / "w.bin").read_bytes()
 
 

@@ -9,8 +9,8 @@ import torchaudio
 
 from harness import api
 from harness.models.resampling import resampled_without_table
-from harness.models.selection import Choice, provide_models
-from harness.models.store import Store
+from harness.models.store.choices import ModelChoice, provide_models
+from harness.models.store.model_store import ModelStore
 from tests.support import seeded
 from tests.support.paths import KNOWN, SAMPLE, known
 
@@ -33,7 +33,7 @@ def test_sim_known_answers(checkpoint):
 
 
 def test_embeddings_match_known_answers_in_padded_batches(checkpoint):
-    from harness.models.wavlm_ecapa import WavLMEcapa
+    from harness.models.networks.wavlm_ecapa import WavLMEcapa
 
     adapter, expected = WavLMEcapa({"weights": checkpoint}, "cpu", half=False), known("speaker/embeddings.json")
     short = [name for name in expected if "over-30s" not in name]
@@ -68,9 +68,9 @@ def test_ge2e_follows_its_definition_with_librosas_mel(length):
     import librosa
 
     from harness.inputs.audio import encode
-    from harness.models.ge2e import Ge2e
+    from harness.models.networks.ge2e import Ge2e
 
-    paths = provide_models({"speaker": Choice("ge2e")}, Store())["speaker"].paths
+    paths = provide_models({"speaker": ModelChoice("ge2e")}, ModelStore())["speaker"].paths
     samples = soundfile.read(SAMPLE / "generated" / "curly.wav", dtype="float32")[0][:length]
     starts = [start for start in range(0, length // 160, 77) if start == 0 or length - start * 160 >= 0.75 * 25_600]
     mel = librosa.feature.melspectrogram(

@@ -7,16 +7,16 @@ import soundfile
 import torch
 
 from harness import api
-from harness.engine.tasks import Station, Task
+from harness.engine.tasks import ModelJob, Task
 from harness.engine.worker import Worker
 from harness.inputs.audio import encode
 from harness.inputs.input_files import inspect_file
-from harness.models.selection import Choice, provide_models
-from harness.models.store import Store
-from harness.models.whisper import Whisper
-from harness.models.whisper_decoder import TokenChooser
-from harness.models.whisper_slots import Slots
-from harness.models.whisper_ties import FP32_ROUNDING
+from harness.models.store.choices import ModelChoice, provide_models
+from harness.models.store.model_store import ModelStore
+from harness.models.whisper.decoder import TokenChooser
+from harness.models.whisper.greedy import Whisper
+from harness.models.whisper.near_ties import FP32_ROUNDING
+from harness.models.whisper.slots import Slots
 from tests.support.paths import SAMPLE, known
 
 
@@ -56,7 +56,7 @@ def test_lemas_known_answers_with_small(lemas_demo):
 
 @pytest.fixture(scope="module")
 def tiny():
-    return provide_models({"asr": Choice("whisper-tiny")}, Store())["asr"].paths
+    return provide_models({"asr": ModelChoice("whisper-tiny")}, ModelStore())["asr"].paths
 
 
 @pytest.fixture(scope="module")
@@ -120,8 +120,8 @@ def transcribe_in_a_worker(worker):
     """Yields the sample's transcripts by ID, a batch at a time."""
     files = [inspect_file(path.stem, path.read_bytes()) for path in sorted((SAMPLE / "generated").glob("*.wav"))]
     tasks = {task.key: task for task in (Task(file, (("language", "en"),)) for file in files)}
-    station = Station.of("transcribe", provide_models({"asr": Choice("whisper-tiny")}, Store())["asr"])
-    for batch in worker.run(station, list(tasks.values())):
+    model_job = ModelJob.of("transcribe", provide_models({"asr": ModelChoice("whisper-tiny")}, ModelStore())["asr"])
+    for batch in worker.run(model_job, list(tasks.values())):
         yield {tasks[key].file.path: output for key, output in batch.items()}
 
 

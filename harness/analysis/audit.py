@@ -7,14 +7,14 @@ from typing import Literal
 from harness.bundle.consistency import nearly_equal
 from harness.bundle.provenance import ContainerRecord, HarnessRecord
 from harness.bundle.totals import by_system, total_of
-from harness.engine.compute import Compute
+from harness.engine.executor import Executor
 from harness.engine.plan import Plan
-from harness.engine.tasks import Station, Task
-from harness.inputs.dataset import Item
+from harness.engine.tasks import ModelJob, Task
+from harness.inputs.dataset import UnscoredRow
 from harness.metrics import METRICS
 from harness.metrics.metric import Need
 from harness.models.adapter import has_adapter
-from harness.models.selection import Model
+from harness.models.store.choices import Model
 from harness.records import Record, Sha256
 from harness.rows import DUPLICATE_FLAG, Row
 
@@ -68,7 +68,7 @@ def chance_to_find(rows: int, sampled: int, false_share: float = FALSE_SHARE) ->
     return 1 - math.prod(max(true_rows - drawn, 0) / (rows - drawn) for drawn in range(sampled))
 
 
-def input_faults(rows: Sequence[Row], items: Sequence[Item]) -> Iterator[str]:
+def input_faults(rows: Sequence[Row], items: Sequence[UnscoredRow]) -> Iterator[str]:
     """How the bundle's rows differ from the auditor's list and files."""
     claimed = {(row.system, row.id): row for row in rows}
     said = set()
@@ -79,10 +79,10 @@ def input_faults(rows: Sequence[Row], items: Sequence[Item]) -> Iterator[str]:
             continue
         if (row.text, row.language, row.source_text) != (utterance.text, utterance.language, utterance.source_text):
             yield f"{item.system}/{utterance.id}: its text or language is not that of your list"
-        for slot in sorted(row.inputs.keys() | item.files.keys()):
-            if slot not in row.inputs or slot not in item.files:
-                yield f"{item.system}/{utterance.id}: only one side has a file for its {slot}"
-            elif (recorded := row.sha256_of(slot)) != (file := item.files[slot]).sha256 and file.path not in said:
+        for kind in sorted(row.inputs.keys() | item.files.keys()):
+            if kind not in row.inputs or kind not in item.files:
+                yield f"{item.system}/{utterance.id}: only one side has a file for its {kind}"
+            elif (recorded := row.sha256_of(kind)) != (file := item.files[kind]).sha256 and file.path not in said:
                 said.add(file.path)
                 yield f"{file.path}: the bundle has {recorded or 'no file'}, and you have {file.sha256 or 'no file'}"
     for system, utterance_id in claimed:
@@ -116,16 +116,16 @@ def _shown(metric: str, outcome: float | str) -> str:
 
 
 def is_near_tie(
-    claimed: Row, found: Row, item: Item, plan: Plan, models: Mapping[str, Model], compute: Compute
+    claimed: Row, found: Row, item: UnscoredRow, plan: Plan, models: Mapping[str, Model], executor: Executor
 ) -> bool:
     """Whether the auditor's own model could give the claimed transcript, within fp32 rounding at every token."""
     if "wer" not in claimed.scores or "wer" not in found.scores or claimed.transcript == found.transcript:
         return False
     need: Need = METRICS["wer"].needs(item, plan.settings)["heard"]
-    station, task = Station.of("near-ties", models[need.role or ""]), Task(item.files[need.slot], need.options)
-    if need.job != "transcribe" or not has_adapter(station.job, station.architecture):
+    model_job, task = ModelJob.of("near-ties", models[need.role or ""]), Task(item.files[need.kind], need.options)
+    if need.job != "transcribe" or not has_adapter(model_job.job, model_job.architecture):
         return False
-    return claimed.transcript in compute.outputs(station, [task])[task.key].get("transcripts", ())
+    return claimed.transcript in executor.outputs(model_job, [task])[task.key].get("transcripts", ())
 
 
 def sample_totals(claimed: Sequence[Row], found: Sequence[Row], plan: Plan) -> Iterator[SampleTotal]:

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from harness import __version__
 from harness.bundle.intervals import BOOTSTRAP_SEED
-from harness.engine.compute import Compute, Precision
+from harness.container.launcher import launched_by
+from harness.engine.executor import Executor, Precision
 from harness.engine.guard import GuardRecord
-from harness.engine.launcher import launched_by
 from harness.engine.plan import Plan
 from harness.engine.scoring import Scored
 from harness.engine.shards import Shard
@@ -110,7 +110,7 @@ def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def run_record(scored: Scored, compute: Compute, shard: Shard | None) -> RunRecord:
+def run_record(scored: Scored, executor: Executor, shard: Shard | None) -> RunRecord:
     return RunRecord(
         shard=shard,
         finished=now(),
@@ -119,8 +119,8 @@ def run_record(scored: Scored, compute: Compute, shard: Shard | None) -> RunReco
         system=f"{platform.system()} {platform.machine()}",
         container=container_record(),
         devices=scored.devices,
-        precision=compute.options.precision,
-        guards=compute.guards,
+        precision=executor.options.precision,
+        guards=executor.guards,
         seeds={"bootstrap": BOOTSTRAP_SEED, "dither and sampling": "the SHA-256 of each clip's samples"},
         rows=len(scored.rows),
         rows_from_cache=scored.rows_from_cache,

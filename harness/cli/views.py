@@ -54,9 +54,9 @@ def show_pinned(pinned: "Pinned", as_json: bool) -> None:
 
 
 def show_models(models: Sequence["StoredModel"], as_json: bool) -> None:
-    from harness.models.store import Store
+    from harness.models.store.model_store import ModelStore
 
     if as_json:
         return say_json(models)
     rows = [[m.name, m.revision[:7], f"{m.size / 1e6:,.1f}", m.licence, m.stored] for m in models]
-    return say_tables([Table(f"Store: {Store().root}", ["Pin", "Revision", "MB", "Licence", "Stored"], rows)])
+    return say_tables([Table(f"Store: {ModelStore().root}", ["Pin", "Revision", "MB", "Licence", "Stored"], rows)])

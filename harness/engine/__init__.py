@@ -1,1 +1,1 @@
-"""From inputs to rows: planning, batching, the cache, workers and the container."""
+"""From inputs to rows: planning, batching, the cache and workers."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.engine.tasks import OUT_OF_MEMORY, Outputs, Station
+from harness.engine.tasks import OUT_OF_MEMORY, ModelJob, Outputs
 from harness.files import sha256_json
 from harness.installation import code_sha256, home, package_versions
 
@@ -21,13 +21,13 @@ class Cache:
         self._environment = [code_sha256(), package_versions(), device.partition(":")[0]]
         self._own_name = f"{secrets.token_hex(8)}.log"
 
-    def _folder(self, station: Station) -> Path:
-        identity = sha256_json([self._environment, station.job, station.weights, station.half])
-        return home() / "cache" / f"{station.job}-{identity[:32]}"
+    def _folder(self, model_job: ModelJob) -> Path:
+        identity = sha256_json([self._environment, model_job.job, model_job.weights, model_job.half])
+        return home() / "cache" / f"{model_job.job}-{identity[:32]}"
 
-    def read(self, station: Station, keys: Collection[str]) -> Outputs:
+    def read(self, model_job: ModelJob, keys: Collection[str]) -> Outputs:
         """A line that was cut short or damaged fails its checksum and is computed again."""
-        folder, found = self._folder(station), {}
+        folder, found = self._folder(model_job), {}
         for path in sorted(folder.glob("*.log")):
             with path.open("rb") as lines:
                 for line in lines:
@@ -37,8 +37,8 @@ class Cache:
                         found[key] = json.loads(output, object_hook=_unpack)
         return found
 
-    def write(self, station: Station, outputs: Outputs) -> None:
-        folder = self._folder(station)
+    def write(self, model_job: ModelJob, outputs: Outputs) -> None:
+        folder = self._folder(model_job)
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / self._own_name).open("ab") as lines:
             for key, output in outputs.items():

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.engine.tasks import Outputs, Station, Task
+from harness.engine.tasks import ModelJob, Outputs, Task
 from harness.metrics.metric import Output
 from harness.records import Record
 
@@ -28,19 +28,19 @@ class GuardRecord(Record):
 
 
 def run_guarded(
-    station: Station, tasks: Sequence[Task], run: Callable[[Station, Sequence[Task]], Outputs]
+    model_job: ModelJob, tasks: Sequence[Task], run: Callable[[ModelJob, Sequence[Task]], Outputs]
 ) -> tuple[Outputs, GuardRecord]:
-    half = run(replace(station, half=True), tasks)
+    half = run(replace(model_job, half=True), tasks)
     sample = random.Random(SAMPLE_SEED).sample(sorted(tasks, key=lambda task: task.key), min(SAMPLE_SIZE, len(tasks)))
-    full = run(station, sample)
+    full = run(model_job, sample)
     # Half of the sample sets the threshold. The other half can then show that it is too low.
     drift = max((drift_between(half[task.key], full[task.key]) for task in sample[::2]), default=0.0)
     threshold = SAFETY_FACTOR * drift
     passed = {key for key, output in half.items() if "gaps" in output and output["gaps"].min() > threshold}
     held = all(half[key]["transcript"] == full[key].get("transcript") for key in passed & full.keys())
-    full |= run(station, [task for task in tasks if task.key not in full and not (held and task.key in passed)])
+    full |= run(model_job, [task for task in tasks if task.key not in full and not (held and task.key in passed)])
     record = GuardRecord(
-        model=station.model.record.name if station.model else "",
+        model=model_job.model.record.name if model_job.model else "",
         clips=len(tasks),
         sample_size=len(sample),
         sample_seed=SAMPLE_SEED,

@@ -9,7 +9,7 @@ from harness.inputs.manifest import Manifest
 from harness.metrics import METRICS, SCALES
 from harness.metrics.metric import Metric, Settings
 from harness.models.adapter import ROLE_JOBS, has_adapter
-from harness.models.selection import Choice
+from harness.models.store.choices import ModelChoice
 from harness.protocols.protocol import SMALL_MODELS, SMALL_STAND_INS, Protocol
 
 ModelSet = Literal["official", "small"]
@@ -22,9 +22,13 @@ class Plan:
     settings: Settings
 
     @property
-    def slots(self) -> set[str]:
+    def file_kinds(self) -> set[str]:
         """The prompt is always among them, since it is part of what identifies the list."""
-        return {"audio", "prompt", *(slot for metric in self.metrics for slot in metric.slots(self.settings))}
+        return {
+            "audio",
+            "prompt",
+            *(kind for metric in self.metrics for kind in metric.file_kinds(self.settings)),
+        }
 
     def roles(self, languages: Iterable[str]) -> list[str]:
         pairs = ((metric, language) for language in set(languages) for metric in self.metrics)
@@ -52,20 +56,20 @@ def make_plan(
 
 
 def choose_models(
-    plan: Plan, roles: Collection[str], model_set: ModelSet, chosen: Mapping[str, Choice]
-) -> dict[str, Choice]:
+    plan: Plan, roles: Collection[str], model_set: ModelSet, chosen: Mapping[str, ModelChoice]
+) -> dict[str, ModelChoice]:
     for role, choice in chosen.items():
         if role not in ROLE_JOBS:
             raise BadInput(f"--model: there is no role {role}. The roles are: {', '.join(ROLE_JOBS)}.")
         if not has_adapter(ROLE_JOBS[role], choice.pin.architecture):
             raise BadInput(f"--model: {choice.name} cannot serve as {role}. See `speech-harness models list`.")
 
-    def choose(role: str) -> Choice:
+    def choose(role: str) -> ModelChoice:
         if role in chosen:
             return chosen[role]
         if model_set == "small" and role in SMALL_STAND_INS:
             return choose(SMALL_STAND_INS[role])
-        return Choice((model_set == "small" and SMALL_MODELS.get(role)) or plan.protocol.official_model(role))
+        return ModelChoice((model_set == "small" and SMALL_MODELS.get(role)) or plan.protocol.official_model(role))
 
     return {role: choose(role) for role in roles}
 

@@ -12,7 +12,7 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import cache, partial
 
-from harness.engine.tasks import Outputs, Station, Task
+from harness.engine.tasks import ModelJob, Outputs, Task
 from harness.engine.worker import Worker
 from harness.errors import OutOfReach
 from harness.progress import Progress
@@ -20,7 +20,7 @@ from harness.progress import Progress
 _MOST_TASKS_AT_ONCE = 256
 _TURNS_PER_WORKER = 4
 
-Submit = Callable[[Station, Sequence[Task]], Future[Outputs]]
+Submit = Callable[[ModelJob, Sequence[Task]], Future[Outputs]]
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Pool:
     close: Callable[[], None]
     progress: Progress
 
-    def run(self, station: Station, tasks: Sequence[Task]) -> Iterator[Outputs]:
+    def run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Iterator[Outputs]:
         ordered = sorted(tasks, key=lambda task: -task.file.seconds)
         size = min(_MOST_TASKS_AT_ONCE, math.ceil(len(tasks) / (_TURNS_PER_WORKER * max(1, len(self.workers)))))
         chunks = deque(ordered[start : start + size] for start in range(0, len(ordered), size))
@@ -43,7 +43,7 @@ class Pool:
                 )
             while idle and chunks:
                 worker, chunk = idle.pop(), chunks.popleft()
-                busy[self._started(worker, station, chunk)] = worker, chunk
+                busy[self._started(worker, model_job, chunk)] = worker, chunk
             for future in wait(busy, return_when=FIRST_COMPLETED).done:
                 worker, chunk = busy.pop(future)
                 if isinstance(future.exception(), self.lost_error):
@@ -54,17 +54,17 @@ class Pool:
                     idle.append(worker)
                     yield future.result()
 
-    def _started(self, worker: Submit, station: Station, chunk: Sequence[Task]) -> Future[Outputs]:
+    def _started(self, worker: Submit, model_job: ModelJob, chunk: Sequence[Task]) -> Future[Outputs]:
         try:
-            return worker(station, chunk)
+            return worker(model_job, chunk)
         except self.lost_error as error:  # It died while idle.
             failed: Future[Outputs] = Future()
             failed.set_exception(error)
             return failed
 
 
-def run_all(worker: Worker, station: Station, tasks: Sequence[Task]) -> Outputs:
-    return {key: output for outputs in worker.run(station, tasks) for key, output in outputs.items()}
+def run_all(worker: Worker, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
+    return {key: output for outputs in worker.run(model_job, tasks) for key, output in outputs.items()}
 
 
 def process_pool(devices: Sequence[str], progress: Progress) -> Pool:
@@ -85,8 +85,8 @@ def process_pool(devices: Sequence[str], progress: Progress) -> Pool:
     return Pool(workers, BrokenProcessPool, close, progress)
 
 
-def _submit(executor: ProcessPoolExecutor, device: str, station: Station, tasks: Sequence[Task]) -> Future[Outputs]:
-    return executor.submit(_run_in_child, device, station, tasks)
+def _submit(executor: ProcessPoolExecutor, device: str, model_job: ModelJob, tasks: Sequence[Task]) -> Future[Outputs]:
+    return executor.submit(_run_in_child, device, model_job, tasks)
 
 
 def _start_child(threads: int) -> None:
@@ -105,5 +105,5 @@ def _leave_with_parent() -> None:
 _worker_on = cache(Worker)
 
 
-def _run_in_child(device: str, station: Station, tasks: Sequence[Task]) -> Outputs:
-    return run_all(_worker_on(device), station, tasks)
+def _run_in_child(device: str, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
+    return run_all(_worker_on(device), model_job, tasks)

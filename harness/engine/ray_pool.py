@@ -8,27 +8,27 @@ from functools import partial
 from typing import Any
 
 from harness.engine.pool import Pool, Submit, run_all
-from harness.engine.tasks import Outputs, Station, Task
+from harness.engine.tasks import ModelJob, Outputs, Task
 from harness.engine.worker import Worker
 from harness.errors import CheckFailed, HarnessError, OutOfReach, listing
 from harness.installation import code_sha256, package_versions
-from harness.models.selection import provide_models
-from harness.models.store import Store
+from harness.models.store.choices import provide_models
+from harness.models.store.model_store import ModelStore
 from harness.progress import Progress
 
 
 class _NodeWorker:
     def __init__(self, device: str) -> None:
         self._worker = Worker(device)
-        self._verified: dict[Station, Station] = {}
+        self._verified: dict[ModelJob, ModelJob] = {}
 
-    def run(self, station: Station, tasks: Sequence[Task], software: Mapping[str, str]) -> Outputs | HarnessError:
+    def run(self, model_job: ModelJob, tasks: Sequence[Task], software: Mapping[str, str]) -> Outputs | HarnessError:
         """Returns our own errors, which Ray would wrap in a traceback."""
         try:
-            if station not in self._verified:
+            if model_job not in self._verified:
                 _require_same(software)
-                self._verified[station] = _on_this_node(station)
-            return run_all(self._worker, self._verified[station], tasks)
+                self._verified[model_job] = _on_this_node(model_job)
+            return run_all(self._worker, self._verified[model_job], tasks)
         except HarnessError as error:
             return error
 
@@ -46,13 +46,13 @@ def _require_same(driver: Mapping[str, str]) -> None:
         raise CheckFailed(f"A Ray node has other software. Install the same on every node:{listing(lines)}")
 
 
-def _on_this_node(station: Station) -> Station:
-    if station.model is None:
-        return station
-    model = provide_models({"": station.model.choice}, Store())[""]
-    if model.record != station.model.record:
-        raise CheckFailed(f"{station.model.choice.path} differs on a Ray node. Copy the same files to every node.")
-    return replace(station, model=model)
+def _on_this_node(model_job: ModelJob) -> ModelJob:
+    if model_job.model is None:
+        return model_job
+    model = provide_models({"": model_job.model.choice}, ModelStore())[""]
+    if model.record != model_job.model.record:
+        raise CheckFailed(f"{model_job.model.choice.path} differs on a Ray node. Copy the same files to every node.")
+    return replace(model_job, model=model)
 
 
 def ray_pool(address: str, device: str, progress: Progress) -> Pool:
@@ -90,7 +90,7 @@ def ray_pool(address: str, device: str, progress: Progress) -> Pool:
     return Pool(workers, ray.exceptions.RayActorError, close, progress)
 
 
-def _submit(actor: Any, station: Station, tasks: Sequence[Task]) -> Future[Outputs]:
+def _submit(actor: Any, model_job: ModelJob, tasks: Sequence[Task]) -> Future[Outputs]:
     carried = [replace(task, file=replace(task.file, location=task.file.read())) for task in tasks]
     answer: Future[Outputs] = Future()
 
@@ -101,5 +101,5 @@ def _submit(actor: Any, station: Station, tasks: Sequence[Task]) -> Future[Outpu
         else:
             answer.set_result(result)
 
-    actor.run.remote(station, carried, _software()).future().add_done_callback(settle)
+    actor.run.remote(model_job, carried, _software()).future().add_done_callback(settle)
     return answer

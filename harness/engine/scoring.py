@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from harness.engine.compute import Compute
+from harness.engine.executor import Executor
 from harness.engine.plan import Plan
-from harness.engine.tasks import Outputs, Station, Task
+from harness.engine.tasks import ModelJob, Outputs, Task
 from harness.errors import Unscorable
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.inputs.manifest import ExclusionIndex
 from harness.metrics.metric import Metric, Need, Output, Score, Settings
 from harness.models.adapter import length_fault
-from harness.models.selection import Model
+from harness.models.store.choices import Model
 from harness.rows import Exclusion, Row, RowInput
 
 
@@ -26,40 +26,40 @@ class Scored:
 
 
 def usable_needs(
-    metric: Metric, item: Item, settings: Settings, architectures: Mapping[str, str]
+    metric: Metric, item: UnscoredRow, settings: Settings, architectures: Mapping[str, str]
 ) -> Mapping[str, Need]:
     """Raises `Unscorable` for every fault that shows without a model."""
     needs = metric.needs(item, settings)
-    for slot in ("audio", *(need.slot for need in needs.values())):
-        if fault := (item.files[slot].fault if slot in item.files else "missing"):
-            raise Unscorable(f"{fault}-{slot}")
+    for kind in ("audio", *(need.kind for need in needs.values())):
+        if fault := (item.files[kind].fault if kind in item.files else "missing"):
+            raise Unscorable(f"{fault}-{kind}")
     for need in needs.values():
-        if fault := length_fault(need.job, need.role and architectures[need.role], item.files[need.slot].seconds):
-            raise Unscorable(f"{fault}-{need.slot}")
+        if fault := length_fault(need.job, need.role and architectures[need.role], item.files[need.kind].seconds):
+            raise Unscorable(f"{fault}-{need.kind}")
     return needs
 
 
 def score_items(
-    items: Sequence[Item], plan: Plan, models: Mapping[str, Model], declared: ExclusionIndex, compute: Compute
+    items: Sequence[UnscoredRow], plan: Plan, models: Mapping[str, Model], declared: ExclusionIndex, executor: Executor
 ) -> Scored:
     @cache
-    def station_for(job: str, role: str | None) -> Station:
-        return Station.of(job, models[role] if role else None)
+    def model_job_for(job: str, role: str | None) -> ModelJob:
+        return ModelJob.of(job, models[role] if role else None)
 
     architectures = {role: model.choice.pin.architecture for role, model in models.items()}
-    tasks: dict[Station, dict[str, Task]] = defaultdict(dict)
+    tasks: dict[ModelJob, dict[str, Task]] = defaultdict(dict)
     for metric in plan.metrics:
         for item in items:
             with suppress(Unscorable):
                 for need in usable_needs(metric, item, plan.settings, architectures).values():
-                    task = Task(item.files[need.slot], need.options)
-                    tasks[station_for(need.job, need.role)][task.key] = task
-    outputs: dict[Station, Outputs] = {
-        station: compute.outputs(station, list(tasks.pop(station).values())) for station in list(tasks)
+                    task = Task(item.files[need.kind], need.options)
+                    tasks[model_job_for(need.job, need.role)][task.key] = task
+    outputs: dict[ModelJob, Outputs] = {
+        model_job: executor.outputs(model_job, list(tasks.pop(model_job).values())) for model_job in list(tasks)
     }
 
-    def output_for(item: Item, need: Need) -> Output:
-        return outputs[station_for(need.job, need.role)][Task(item.files[need.slot], need.options).key]
+    def output_for(item: UnscoredRow, need: Need) -> Output:
+        return outputs[model_job_for(need.job, need.role)][Task(item.files[need.kind], need.options).key]
 
     rows, from_cache = [], 0
     for item in items:
@@ -70,11 +70,11 @@ def score_items(
 
 
 def _row(
-    item: Item,
+    item: UnscoredRow,
     plan: Plan,
     architectures: Mapping[str, str],
     declared: ExclusionIndex,
-    output_for: Callable[[Item, Need], Output],
+    output_for: Callable[[UnscoredRow, Need], Output],
 ) -> tuple[Row, list[Output]]:
     utterance = item.utterance
     scores: dict[str, Score] = {}
@@ -87,7 +87,7 @@ def _row(
             used += outputs.values()
             for name, output in outputs.items():
                 if "fault" in output:
-                    raise Unscorable(f"{output['fault']}-{needs[name].slot}")
+                    raise Unscorable(f"{output['fault']}-{needs[name].kind}")
             score = metric.score(item, plan.settings, outputs)
             if not all(abs(number) <= Metric.largest for number in (score.value, *score.counts.values())):
                 raise Unscorable("non-finite-score")
@@ -104,7 +104,7 @@ def _row(
         text=utterance.text,
         source_text=utterance.source_text,
         transcript=next((output["transcript"] for output in used if "transcript" in output), None),
-        inputs={slot: RowInput(path=file.path, sha256=file.sha256) for slot, file in item.files.items()},
+        inputs={kind: RowInput(path=file.path, sha256=file.sha256) for kind, file in item.files.items()},
         scores={name: score.value for name, score in scores.items()},
         counts={name: dict(score.counts) for name, score in scores.items() if score.counts},
         flags=tuple(sorted(flags)),
@@ -113,8 +113,8 @@ def _row(
     return row, used
 
 
-def file_flags(item: Item) -> set[str]:
-    flags = {f"{flag}-{slot}" for slot, file in item.files.items() for flag in file.flags}
+def file_flags(item: UnscoredRow) -> set[str]:
+    flags = {f"{flag}-{kind}" for kind, file in item.files.items() for flag in file.flags}
     digest = item.files["audio"].sha256
-    given = (slot for slot in ("prompt", "source") if slot in item.files)
-    return flags | {f"same-as-{slot}" for slot in given if digest and item.files[slot].sha256 == digest}
+    given = (kind for kind in ("prompt", "source") if kind in item.files)
+    return flags | {f"same-as-{kind}" for kind in given if digest and item.files[kind].sha256 == digest}

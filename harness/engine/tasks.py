@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from harness.files import sha256_json
 from harness.inputs.input_files import InputFile
 from harness.metrics.metric import Output
-from harness.models.selection import Model
+from harness.models.store.choices import Model
 
 OUT_OF_MEMORY = "out-of-memory"
 
 
 @dataclass(frozen=True)
-class Station:
+class ModelJob:
     """One job as one model does it."""
 
     job: str
@@ -20,7 +20,7 @@ class Station:
     half: bool = False
 
     @classmethod
-    def of(cls, job: str, model: Model | None) -> "Station":
+    def of(cls, job: str, model: Model | None) -> "ModelJob":
         return cls(job, model, sha256_json(model and [model.record.name, model.record.hashes]))
 
     @property

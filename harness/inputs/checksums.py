@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.errors import BadInput
 from harness.files import decode_text, parse_checksums, read_limited
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.inputs.utterances import AUDIO_SUFFIXES, MOST_LIST_BYTES
 
 Hashes = Mapping[str, str | None]
@@ -18,7 +18,7 @@ def read_checksums(path: Path) -> dict[str, str]:
     return parse_checksums(decode_text(read_limited(path, MOST_LIST_BYTES), path), path)
 
 
-def hashes_of(items: Iterable[Item]) -> dict[str, str | None]:
+def hashes_of(items: Iterable[UnscoredRow]) -> dict[str, str | None]:
     return {file.path: file.sha256 for item in items for file in item.files.values()}
 
 

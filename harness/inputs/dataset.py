@@ -11,7 +11,7 @@ from functools import cache
 
 from harness.errors import BadInput, OutOfReach, listing
 from harness.inputs.data_folder import DataFolder
-from harness.inputs.input_files import AUDIO_SLOTS, Files, InputFile, inspect_file
+from harness.inputs.input_files import AUDIO_KINDS, Files, InputFile, inspect_file
 from harness.inputs.list_formats import LineFault
 from harness.inputs.manifest import Manifest
 from harness.inputs.utterances import AUDIO_SUFFIXES, Entry, Utterance
@@ -22,19 +22,19 @@ _MOST_READERS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class UnscoredRow:
     """A row before it is scored."""
 
     system: str
     utterance: Utterance
-    files: Files  # By slot. A slot that the list leaves empty is absent.
+    files: Files  # By kind. A kind that the list leaves empty is absent.
 
 
 @dataclass(frozen=True, slots=True)
-class LocatedItem:
+class LocatedRow:
     system: str
     utterance: Utterance
-    paths: Mapping[str, str]  # By slot, relative to the data folder.
+    paths: Mapping[str, str]  # By kind, relative to the data folder.
 
 
 class _Folders:
@@ -63,11 +63,11 @@ def _composed(name: str) -> str:
 
 
 def locate_items(
-    manifest: Manifest, entries: Sequence[Entry], data: DataFolder, slots: Collection[str], progress: Progress
-) -> list[LocatedItem]:
-    """One item for each system and entry, with the paths of these slots. Notes audio that no row names."""
+    manifest: Manifest, entries: Sequence[Entry], data: DataFolder, kinds: Collection[str], progress: Progress
+) -> list[LocatedRow]:
+    """One item for each system and entry, with the paths of these kinds. Notes audio that no row names."""
     folders = _Folders(data)
-    listed = _listed_paths(manifest.utterances, entries, data, slots, folders)
+    listed = _listed_paths(manifest.utterances, entries, data, kinds, folders)
     if absent := [
         f"{name}: {data.locate(path)}" for name, path in manifest.systems.items() if not data.locate(path).is_dir()
     ]:
@@ -80,9 +80,9 @@ def locate_items(
             if len(found) > 1:
                 ambiguous.append(f"line {entry.line}: {' and '.join(str(data.locate(path)) for path in found)}")
             own = {"audio": found[0]}
-            if "audio_alignment" in slots and (grids := folders.matching(stem, (".textgrid",))):
+            if "audio_alignment" in kinds and (grids := folders.matching(stem, (".textgrid",))):
                 own["audio_alignment"] = grids[0]
-            items.append(LocatedItem(system, entry.utterance, own | paths))
+            items.append(LocatedRow(system, entry.utterance, own | paths))
     if ambiguous:
         where = data.locate(manifest.utterances)
         raise BadInput(f"{where}: more than one file has a row's ID. Keep one of each:{listing(ambiguous)}")
@@ -91,7 +91,7 @@ def locate_items(
 
 
 def _listed_paths(
-    list_path: str, entries: Sequence[Entry], data: DataFolder, slots: Collection[str], folders: _Folders
+    list_path: str, entries: Sequence[Entry], data: DataFolder, kinds: Collection[str], folders: _Folders
 ) -> list[dict[str, str]]:
     list_location = data.locate(list_path)
 
@@ -106,17 +106,17 @@ def _listed_paths(
     listed = []
     for entry in entries:
         paths = {}
-        for slot in (slot for slot in entry.paths if slot in slots):
-            if (path := name_of(entry.paths[slot])) is None:
-                cause = f"{entry.paths[slot]} lies outside the data folder. Give a --data that holds it"
+        for kind in (kind for kind in entry.paths if kind in kinds):
+            if (path := name_of(entry.paths[kind])) is None:
+                cause = f"{entry.paths[kind]} lies outside the data folder. Give a --data that holds it"
                 raise LineFault(list_location, entry.line, cause)
-            paths[slot] = path
+            paths[kind] = path
         listed.append(paths)
     return listed
 
 
 def _note_unnamed_audio(
-    items: Sequence[LocatedItem], entries: Sequence[Entry], folders: _Folders, manifest: Manifest, progress: Progress
+    items: Sequence[LocatedRow], entries: Sequence[Entry], folders: _Folders, manifest: Manifest, progress: Progress
 ) -> None:
     named = {path for item in items for path in item.paths.values()}
     list_folder = posixpath.dirname(manifest.utterances)
@@ -127,10 +127,10 @@ def _note_unnamed_audio(
         progress.note(f"No row names {len(unnamed)} audio file(s), which may be misnamed:{listing(unnamed, 10)}")
 
 
-def inspect_items(located: Iterable[LocatedItem], data: DataFolder, progress: Progress) -> list[Item]:
+def inspect_items(located: Iterable[LocatedRow], data: DataFolder, progress: Progress) -> list[UnscoredRow]:
     """Hash and decode each distinct file once."""
     located = list(located)
-    wanted = list(dict.fromkeys((path, slot in AUDIO_SLOTS) for item in located for slot, path in item.paths.items()))
+    wanted = list(dict.fromkeys((path, kind in AUDIO_KINDS) for item in located for kind, path in item.paths.items()))
     jobs = [wanted[start : start + _FILES_PER_JOB] for start in range(0, len(wanted), _FILES_PER_JOB)]
 
     def inspect(job: list[tuple[str, bool]]) -> list[InputFile]:
@@ -146,6 +146,10 @@ def inspect_items(located: Iterable[LocatedItem], data: DataFolder, progress: Pr
     finally:
         readers.shutdown(cancel_futures=True)
     return [
-        Item(item.system, item.utterance, {slot: files[path, slot in AUDIO_SLOTS] for slot, path in item.paths.items()})
+        UnscoredRow(
+            item.system,
+            item.utterance,
+            {kind: files[path, kind in AUDIO_KINDS] for kind, path in item.paths.items()},
+        )
         for item in located
     ]

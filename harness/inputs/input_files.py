@@ -10,8 +10,8 @@ from harness.inputs import audio
 from harness.inputs.textgrid import TextGrid, parse_textgrid
 
 MOST_FILE_BYTES = 2**30
-AUDIO_SLOTS = ("audio", "prompt", "source", "reference")
-SLOTS = (*AUDIO_SLOTS, "alignment", "audio_alignment")  # TextGrids: from the list, and beside a generated file.
+AUDIO_KINDS = ("audio", "prompt", "source", "reference")
+FILE_KINDS = (*AUDIO_KINDS, "alignment", "audio_alignment")  # TextGrids: from the list, and beside a generated file.
 
 _SILENCE_PEAK = 1e-4  # -80 dBFS: three steps of 16-bit audio, so dithered silence counts.
 _FULL_BAND_RATE = 16_000

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from harness.errors import Unscorable
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.metrics.metric import Metric, Need, Output, Score, Setting, Settings
 
 PROSODY_RATE, PROSODY_HOP = 22_050, 256
@@ -15,15 +15,15 @@ PROSODY_RATE, PROSODY_HOP = 22_050, 256
 _MOST_FRAMES_APART = 2
 
 
-def _spoken_span(item: Item) -> tuple[float, float] | None:
+def _spoken_span(row: UnscoredRow) -> tuple[float, float] | None:
     """From the reference's first phone to its last."""
-    if "alignment" not in item.files:
+    if "alignment" not in row.files:
         return None
-    file = item.files["alignment"]
+    file = row.files["alignment"]
     if file.grid is None:
         raise Unscorable(f"{file.fault}-alignment")
     phones = file.grid.spoken("phone")
-    if not phones or phones[-1].end > item.files["reference"].seconds + 0.1:
+    if not phones or phones[-1].end > row.files["reference"].seconds + 0.1:
         raise Unscorable("mismatched-alignment")
     return phones[0].start, max(phone.end for phone in phones)
 
@@ -46,19 +46,19 @@ class EnergyMae(Metric):
     def columns(self, settings: Settings) -> tuple[str, ...]:
         return ("reference",)
 
-    def slots(self, settings: Settings) -> tuple[str, ...]:
+    def file_kinds(self, settings: Settings) -> tuple[str, ...]:
         return ("reference", "alignment")
 
     def roles(self, language: str, settings: Settings) -> tuple[str, ...]:
         return ()
 
-    def needs(self, item: Item, settings: Settings) -> Mapping[str, Need]:
-        needs = {slot: Need("energy", None, slot) for slot in ("audio", "reference")}
-        if any(slot not in item.files or item.files[slot].fault for slot in needs):
+    def needs(self, row: UnscoredRow, settings: Settings) -> Mapping[str, Need]:
+        needs = {kind: Need("energy", None, kind) for kind in ("audio", "reference")}
+        if any(kind not in row.files or row.files[kind].fault for kind in needs):
             return needs  # The engine names the fault.
-        generated, whole = (item.files[slot].seconds * PROSODY_RATE for slot in needs)
+        generated, whole = (row.files[kind].seconds * PROSODY_RATE for kind in needs)
         fits_whole = abs(_frames(generated) - _frames(whole)) <= _MOST_FRAMES_APART
-        if (span := _spoken_span(item)) is None:
+        if (span := _spoken_span(row)) is None:
             if not fits_whole:
                 raise Unscorable("other-duration-audio")
             return needs
@@ -66,12 +66,12 @@ class EnergyMae(Metric):
         if not fits_whole and abs(_frames(generated) - _frames(min(end, whole) - start)) > _MOST_FRAMES_APART:
             raise Unscorable("other-duration-audio")
         cut = (("start", str(start)), ("end", str(end)))
-        return needs | {slot: Need("energy", None, slot, cut) for slot in needs if slot == "reference" or fits_whole}
+        return needs | {kind: Need("energy", None, kind, cut) for kind in needs if kind == "reference" or fits_whole}
 
-    def score(self, item: Item, settings: Settings, outputs: Mapping[str, Output]) -> Score:
-        generated, recorded = (outputs[slot]["energy"].astype(np.float64) for slot in ("audio", "reference"))
+    def score(self, row: UnscoredRow, settings: Settings, outputs: Mapping[str, Output]) -> Score:
+        generated, recorded = (outputs[kind]["energy"].astype(np.float64) for kind in ("audio", "reference"))
         frames = min(len(generated), len(recorded))
-        if span := _spoken_span(item):
+        if span := _spoken_span(row):
             first, last = (round(seconds * PROSODY_RATE / PROSODY_HOP) for seconds in span)
             frames = min(frames, last - first)
         if frames < 1:

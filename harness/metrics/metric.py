@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 
 Settings = Mapping[str, str]
 Counts = Mapping[str, float]
@@ -27,7 +27,7 @@ class Need:
 
     job: str
     role: str | None
-    slot: str
+    kind: str
     options: tuple[tuple[str, str], ...] = ()
 
 
@@ -69,7 +69,7 @@ class Metric(Scale, ABC):
         """The list columns, besides `id` and `text`, without which no row can be scored."""
         return ()
 
-    def slots(self, settings: Settings) -> tuple[str, ...]:
+    def file_kinds(self, settings: Settings) -> tuple[str, ...]:
         """The files it may read besides the generated audio."""
         return self.columns(settings)
 
@@ -78,11 +78,11 @@ class Metric(Scale, ABC):
         """The models it may use for rows in this language."""
 
     @abstractmethod
-    def needs(self, item: Item, settings: Settings) -> Mapping[str, Need]:
+    def needs(self, row: UnscoredRow, settings: Settings) -> Mapping[str, Need]:
         """The outputs to compute, under the names by which `score` gets them. May raise `Unscorable`."""
 
     @abstractmethod
-    def score(self, item: Item, settings: Settings, outputs: Mapping[str, Output]) -> Score:
+    def score(self, row: UnscoredRow, settings: Settings, outputs: Mapping[str, Output]) -> Score:
         """May raise `Unscorable`."""
 
     def ratio(self, value: float, counts: Counts, settings: Settings) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from harness.errors import Unscorable
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.metrics.dtw import Floats, symmetric_distance
 from harness.metrics.metric import Counts, Metric, Need, Output, Score, Setting, Settings
 
@@ -41,10 +41,10 @@ def pooled_shape(clips: Sequence[Counts]) -> dict[str, float]:
     return _shape(*(float(np.average(moment, weights=frames)) for moment in central))
 
 
-def _voiced(outputs: Mapping[str, Output], slot: str) -> Floats:
-    voiced: Floats = outputs[slot]["voiced"].astype(np.float64)
+def _voiced(outputs: Mapping[str, Output], kind: str) -> Floats:
+    voiced: Floats = outputs[kind]["voiced"].astype(np.float64)
     if not len(voiced):
-        raise Unscorable(f"unvoiced-{slot}")
+        raise Unscorable(f"unvoiced-{kind}")
     return voiced
 
 
@@ -54,7 +54,7 @@ class _Pitch(Metric):
         "Pitch figures describe one tracker's contour. They do not say whether the intonation suits the text."
     )
 
-    def slots(self, settings: Settings) -> tuple[str, ...]:
+    def file_kinds(self, settings: Settings) -> tuple[str, ...]:
         return ("reference",)
 
     def roles(self, language: str, settings: Settings) -> tuple[str, ...]:
@@ -71,17 +71,17 @@ class _PitchMoment(_Pitch):
         ),
     }
 
-    def needs(self, item: Item, settings: Settings) -> Mapping[str, Need]:
-        slots = ("audio", "reference") if "reference" in item.files else ("audio",)
-        return {slot: Need("pitch", None, slot) for slot in slots}
+    def needs(self, row: UnscoredRow, settings: Settings) -> Mapping[str, Need]:
+        kinds = ("audio", "reference") if "reference" in row.files else ("audio",)
+        return {kind: Need("pitch", None, kind) for kind in kinds}
 
-    def score(self, item: Item, settings: Settings, outputs: Mapping[str, Output]) -> Score:
+    def score(self, row: UnscoredRow, settings: Settings, outputs: Mapping[str, Output]) -> Score:
         counts: dict[str, float] = {}
-        for slot in outputs:
-            own = moments(_voiced(outputs, slot))
+        for kind in outputs:
+            own = moments(_voiced(outputs, kind))
             if self.moment not in own:
-                raise Unscorable(f"steady-{slot}")
-            counts |= {_REFERENCE * (slot == "reference") + name: value for name, value in own.items()}
+                raise Unscorable(f"steady-{kind}")
+            counts |= {_REFERENCE * (kind == "reference") + name: value for name, value in own.items()}
         return Score(counts[self.moment], counts)
 
     def details(self, values: Sequence[float], counts: Sequence[Counts]) -> dict[str, float]:
@@ -118,9 +118,9 @@ class PitchDtw(_Pitch):
     def columns(self, settings: Settings) -> tuple[str, ...]:
         return ("reference",)
 
-    def needs(self, item: Item, settings: Settings) -> Mapping[str, Need]:
-        return {slot: Need("pitch", None, slot) for slot in ("audio", "reference")}
+    def needs(self, row: UnscoredRow, settings: Settings) -> Mapping[str, Need]:
+        return {kind: Need("pitch", None, kind) for kind in ("audio", "reference")}
 
-    def score(self, item: Item, settings: Settings, outputs: Mapping[str, Output]) -> Score:
+    def score(self, row: UnscoredRow, settings: Settings, outputs: Mapping[str, Output]) -> Score:
         generated, recorded = _voiced(outputs, "audio"), _voiced(outputs, "reference")
         return Score(symmetric_distance(generated, recorded) / (len(generated) + len(recorded)))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.metrics.metric import Metric, Need, Output, Score, Setting, Settings
 
 
@@ -14,10 +14,10 @@ class _PredictedMos(Metric):
     def roles(self, language: str, settings: Settings) -> tuple[str, ...]:
         return (self.name,)
 
-    def needs(self, item: Item, settings: Settings) -> Mapping[str, Need]:
+    def needs(self, row: UnscoredRow, settings: Settings) -> Mapping[str, Need]:
         return {"rated": Need(self.name, self.name, "audio")}
 
-    def score(self, item: Item, settings: Settings, outputs: Mapping[str, Output]) -> Score:
+    def score(self, row: UnscoredRow, settings: Settings, outputs: Mapping[str, Output]) -> Score:
         return Score(outputs["rated"]["score"])
 
 

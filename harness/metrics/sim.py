@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from harness.errors import Unscorable
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.metrics.metric import Metric, Need, Output, Score, Setting, Settings
 
 
@@ -30,7 +30,7 @@ class SpeakerSimilarity(Metric):
     def roles(self, language: str, settings: Settings) -> tuple[str, ...]:
         return ("speaker",)
 
-    def needs(self, item: Item, settings: Settings) -> Mapping[str, Need]:
+    def needs(self, row: UnscoredRow, settings: Settings) -> Mapping[str, Need]:
         target = settings["sim.against"]
         channel = "first" if target == "prompt" else "mean"
         return {
@@ -38,7 +38,7 @@ class SpeakerSimilarity(Metric):
             "target": Need("embed", "speaker", target, (("channel", channel),)),
         }
 
-    def score(self, item: Item, settings: Settings, outputs: Mapping[str, Output]) -> Score:
+    def score(self, row: UnscoredRow, settings: Settings, outputs: Mapping[str, Output]) -> Score:
         generated, target = (outputs[side]["embedding"].astype(np.float64) for side in ("generated", "target"))
         lengths = float(np.linalg.norm(generated) * np.linalg.norm(target))
         if lengths == 0:

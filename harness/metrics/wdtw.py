@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from harness.errors import Unscorable
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.inputs.input_files import InputFile
 from harness.metrics.dtw import warping_cost
 from harness.metrics.metric import Counts, Metric, Need, Output, Score, Setting, Settings
@@ -18,7 +18,7 @@ from harness.metrics.text import numbered
 Timed = Sequence[tuple[str, float]]
 """Words in their compared form, with their durations in seconds."""
 
-_GRID_SLOTS = {"source": "alignment", "audio": "audio_alignment"}
+_GRID_KINDS = {"source": "alignment", "audio": "audio_alignment"}
 
 
 def compared_form(word: str) -> str:
@@ -53,10 +53,10 @@ def wdtw(source: Timed, edited: Timed, mode: str) -> Score:
     return Score(cost / duration, {"cost": cost, "duration": duration})
 
 
-def _timed_by_grid(words: Sequence[str], file: InputFile, slot: str) -> Timed:
+def _timed_by_grid(words: Sequence[str], file: InputFile, kind: str) -> Timed:
     """An aligner may split a word at a hyphen or an apostrophe, and writes <unk> for one that it does not know."""
     if file.grid is None:
-        raise Unscorable(f"{file.fault}-{slot}")
+        raise Unscorable(f"{file.fault}-{kind}")
     spoken = (part for part in file.grid.spoken("word") if compared_form(part.label))
     timed = []
     for word in map(compared_form, words):
@@ -67,26 +67,26 @@ def _timed_by_grid(words: Sequence[str], file: InputFile, slot: str) -> Timed:
                 heard = word if part.label.strip() == "<unk>" else heard + compared_form(part.label)
                 seconds += part.end - part.start
             if part is None or not word.startswith(heard):
-                raise Unscorable(f"mismatched-{slot}")
+                raise Unscorable(f"mismatched-{kind}")
         timed.append((word, seconds))
     if next(spoken, None):
-        raise Unscorable(f"mismatched-{slot}")
+        raise Unscorable(f"mismatched-{kind}")
     return timed
 
 
-def _words(item: Item) -> dict[str, list[str]]:
-    texts = {"source": item.utterance.source_text or "", "audio": item.utterance.text}
-    words = {slot: [word for word in text.split() if compared_form(word)] for slot, text in texts.items()}
+def _words(row: UnscoredRow) -> dict[str, list[str]]:
+    texts = {"source": row.utterance.source_text or "", "audio": row.utterance.text}
+    words = {kind: [word for word in text.split() if compared_form(word)] for kind, text in texts.items()}
     if not all(words.values()):
         raise Unscorable("no-words-in-text")
     return words
 
 
-def _by_grids(item: Item, settings: Settings) -> list[Timed] | None:
+def _by_grids(row: UnscoredRow, settings: Settings) -> list[Timed] | None:
     """Only when both sides have one, since two aligners' durations do not compare."""
-    if settings["wdtw.aligner"] == "ctc" or not all(slot in item.files for slot in _GRID_SLOTS.values()):
+    if settings["wdtw.aligner"] == "ctc" or not all(kind in row.files for kind in _GRID_KINDS.values()):
         return None
-    return [_timed_by_grid(own, item.files[_GRID_SLOTS[slot]], _GRID_SLOTS[slot]) for slot, own in _words(item).items()]
+    return [_timed_by_grid(own, row.files[_GRID_KINDS[kind]], _GRID_KINDS[kind]) for kind, own in _words(row).items()]
 
 
 class WordDtw(Metric):
@@ -107,24 +107,24 @@ class WordDtw(Metric):
     def columns(self, settings: Settings) -> tuple[str, ...]:
         return ("source", "source_text")
 
-    def slots(self, settings: Settings) -> tuple[str, ...]:
-        return ("source", *_GRID_SLOTS.values())
+    def file_kinds(self, settings: Settings) -> tuple[str, ...]:
+        return ("source", *_GRID_KINDS.values())
 
     def roles(self, language: str, settings: Settings) -> tuple[str, ...]:
         return ("aligner",) * (language == "en")
 
-    def needs(self, item: Item, settings: Settings) -> Mapping[str, Need]:
-        if _by_grids(item, settings):
+    def needs(self, row: UnscoredRow, settings: Settings) -> Mapping[str, Need]:
+        if _by_grids(row, settings):
             return {}
-        letters = {slot: [spelled(word) for word in words] for slot, words in _words(item).items()}
-        if item.utterance.language != "en" or not all(map(all, letters.values())):
+        letters = {kind: [spelled(word) for word in words] for kind, words in _words(row).items()}
+        if row.utterance.language != "en" or not all(map(all, letters.values())):
             raise Unscorable("needs-textgrids")
-        return {slot: Need("align", "aligner", slot, (("words", "|".join(words)),)) for slot, words in letters.items()}
+        return {kind: Need("align", "aligner", kind, (("words", "|".join(words)),)) for kind, words in letters.items()}
 
-    def score(self, item: Item, settings: Settings, outputs: Mapping[str, Output]) -> Score:
-        source, edited = _by_grids(item, settings) or (
-            list(zip(map(compared_form, words), outputs[slot]["durations"], strict=True))
-            for slot, words in _words(item).items()
+    def score(self, row: UnscoredRow, settings: Settings, outputs: Mapping[str, Output]) -> Score:
+        source, edited = _by_grids(row, settings) or (
+            list(zip(map(compared_form, words), outputs[kind]["durations"], strict=True))
+            for kind, words in _words(row).items()
         )
         score = wdtw(source, edited, settings["wdtw.words"])
         return Score(score.value, score.counts, ("aligned-by-ctc" if outputs else "aligned-by-textgrids",))

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from harness.errors import Unscorable
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.metrics.metric import Counts, Metric, Need, Output, Score, Setting, Settings
 from harness.metrics.text import normalise, split_words, word_errors
 from harness.metrics.whisper_text import whisper_english
@@ -82,17 +82,17 @@ class WordErrorRate(Metric):
     def roles(self, language: str, settings: Settings) -> tuple[str, ...]:
         return ("asr-zh" if language == "zh" else "asr",)
 
-    def needs(self, item: Item, settings: Settings) -> Mapping[str, Need]:
-        language = item.utterance.language
-        _reference_words(item.utterance.text, language, settings)
+    def needs(self, row: UnscoredRow, settings: Settings) -> Mapping[str, Need]:
+        language = row.utterance.language
+        _reference_words(row.utterance.text, language, settings)
         (role,) = self.roles(language, settings)
         whole_clip = settings["wer.decoding"] == "openai-transcribe" and language != "zh"
         return {
             "heard": Need("transcribe-long" if whole_clip else "transcribe", role, "audio", (("language", language),))
         }
 
-    def score(self, item: Item, settings: Settings, outputs: Mapping[str, Output]) -> Score:
-        utterance = item.utterance
+    def score(self, row: UnscoredRow, settings: Settings, outputs: Mapping[str, Output]) -> Score:
+        utterance = row.utterance
         return score_transcript(utterance.text, outputs["heard"]["transcript"], utterance.language, settings)
 
     def ratio(self, value: float, counts: Counts, settings: Settings) -> tuple[float, float]:

@@ -24,18 +24,18 @@ class _Entry:
 
 
 _ADAPTERS: dict[tuple[str, str | None], _Entry] = {
-    ("transcribe", "whisper"): _Entry("whisper.Whisper", 2),
-    ("near-ties", "whisper"): _Entry("whisper_ties.WhisperNearTies", 2),
-    ("transcribe", "paraformer"): _Entry("paraformer.Paraformer", 400, 300),
-    ("embed", "wavlm-ecapa"): _Entry("wavlm_ecapa.WavLMEcapa", 720, 300),
-    ("embed", "wavlm-xvector"): _Entry("wavlm_xvector.WavLMXVector", 5200, 120),
-    ("embed", "ge2e"): _Entry("ge2e.Ge2e", 400),
-    ("transcribe-long", "whisper"): _Entry("whisper_long.WhisperLong", 400),
-    ("align", "wav2vec2-ctc"): _Entry("aligner.CtcAligner", 400, 300),
-    ("dnsmos", "dnsmos"): _Entry("dnsmos.Dnsmos"),
-    ("mosnet", "mosnet"): _Entry("mosnet.Mosnet", 0, 600),
-    ("pitch", None): _Entry("prosody.Pitch", 400, 600),
-    ("energy", None): _Entry("prosody.Energy", 0, 600),
+    ("transcribe", "whisper"): _Entry("whisper.greedy.Whisper", 2),
+    ("near-ties", "whisper"): _Entry("whisper.near_ties.WhisperNearTies", 2),
+    ("transcribe", "paraformer"): _Entry("networks.paraformer.Paraformer", 400, 300),
+    ("embed", "wavlm-ecapa"): _Entry("networks.wavlm_ecapa.WavLMEcapa", 720, 300),
+    ("embed", "wavlm-xvector"): _Entry("networks.wavlm_xvector.WavLMXVector", 5200, 120),
+    ("embed", "ge2e"): _Entry("networks.ge2e.Ge2e", 400),
+    ("transcribe-long", "whisper"): _Entry("whisper.long_form.WhisperLong", 400),
+    ("align", "wav2vec2-ctc"): _Entry("networks.aligner.CtcAligner", 400, 300),
+    ("dnsmos", "dnsmos"): _Entry("networks.dnsmos.Dnsmos"),
+    ("mosnet", "mosnet"): _Entry("networks.mosnet.Mosnet", 0, 600),
+    ("pitch", None): _Entry("networks.prosody.Pitch", 400, 600),
+    ("energy", None): _Entry("networks.prosody.Energy", 0, 600),
 }
 """By job and architecture."""
 
@@ -69,14 +69,14 @@ class Adapter(ABC, Generic[Prepared]):
         """How many clips of this length to take at once."""
         return 1
 
-    def conveyor(self, share: float) -> "Conveyor[Prepared]":
-        return Conveyor(self, share)
+    def scheduler(self, share: float) -> "BatchScheduler[Prepared]":
+        return BatchScheduler(self, share)
 
     def device_name(self) -> str:
         return "cpu"
 
 
-class Conveyor(Generic[Prepared]):
+class BatchScheduler(Generic[Prepared]):
     """Takes one run's clips through an adapter, at this share of its batch size. Holds all state of that run."""
 
     def __init__(self, adapter: Adapter[Prepared], share: float) -> None:
@@ -103,6 +103,6 @@ def length_fault(job: str, architecture: str | None, seconds: float) -> str | No
 
 
 def adapter_class(job: str, architecture: str | None) -> type[Adapter[object]]:
-    module, name = _ADAPTERS[job, architecture].path.split(".")
+    module, name = _ADAPTERS[job, architecture].path.rsplit(".", 1)
     found: type[Adapter[object]] = getattr(importlib.import_module(f"harness.models.{module}"), name)
     return found

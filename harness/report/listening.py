@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.files import sha256_json
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.inputs.input_files import InputFile
 from harness.report.templating import template
 
@@ -17,8 +17,8 @@ PAGE = "index.html"
 
 @dataclass(frozen=True)
 class Trial:
-    first: Item
-    second: Item
+    first: UnscoredRow
+    second: UnscoredRow
 
     @property
     def original(self) -> InputFile | None:
@@ -26,12 +26,12 @@ class Trial:
         return next((file for file in given if file and not file.fault), None)
 
 
-def make_trials(items: Sequence[Item], seed: int) -> tuple[list[Trial], list[str]]:
+def make_trials(items: Sequence[UnscoredRow], seed: int) -> tuple[list[Trial], list[str]]:
     """Every pair of systems for every row, shuffled, with each system first half of the time; and what was left out."""
-    by_id: dict[str, list[Item]] = defaultdict(list)
+    by_id: dict[str, list[UnscoredRow]] = defaultdict(list)
     for item in items:
         by_id[item.utterance.id].append(item)
-    by_pair: dict[tuple[str, str], list[tuple[Item, Item]]] = defaultdict(list)
+    by_pair: dict[tuple[str, str], list[tuple[UnscoredRow, UnscoredRow]]] = defaultdict(list)
     left_out = []
     for own in by_id.values():
         hashes = [item.files["audio"].sha256 for item in own]

@@ -21,15 +21,15 @@ from harness.analysis.audit import (
 from harness.bundle.archive import require_free, sealed, write_folder
 from harness.bundle.contents import document
 from harness.bundle.provenance import BUNDLE_FORMAT, container_record, harness_record, now
-from harness.engine.compute import Compute, ComputeOptions
-from harness.engine.launcher import launch
+from harness.container.launcher import launch
+from harness.engine.executor import Executor, ExecutorOptions
 from harness.engine.scoring import score_items
 from harness.errors import BadInput, CheckFailed, OutOfReach
 from harness.inputs.data_folder import DataFolder, absolute
-from harness.inputs.dataset import Item, inspect_items
+from harness.inputs.dataset import UnscoredRow, inspect_items
 from harness.inputs.manifest import ExclusionIndex
-from harness.models.selection import Choice, Model, as_options, parse_choices, provide_models
-from harness.models.store import Store
+from harness.models.store.choices import Model, ModelChoice, as_options, parse_choices, provide_models
+from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
 from harness.records import Record
 from harness.rows import Row
@@ -46,7 +46,7 @@ class AuditRequest(Record):
     data: DataFolder
     sample: int | None
     seed: int
-    chosen: Mapping[str, Choice]
+    chosen: Mapping[str, ModelChoice]
     device: str
 
 
@@ -97,13 +97,13 @@ def _survey(bundle: Bundle, request: AuditRequest, progress: Progress) -> tuple[
             raise OutOfReach(
                 f"The author's own weights served as {role}. Get them, and add --model {role}={model.name}@PATH"
             )
-    chosen = {role: request.chosen.get(role, Choice(model.name)) for role, model in provenance.models.items()}
+    chosen = {role: request.chosen.get(role, ModelChoice(model.name)) for role, model in provenance.models.items()}
     shard = provenance.runs[0].shard if provenance.is_shard else None
     return source, survey(source, Selection(metrics=provenance.metrics, chosen=chosen), progress, shard)
 
 
-def _recorded_models(bundle: Bundle, choices: Mapping[str, Choice], progress: Progress) -> dict[str, Model]:
-    models = provide_models(choices, Store(progress=progress))
+def _recorded_models(bundle: Bundle, choices: Mapping[str, ModelChoice], progress: Progress) -> dict[str, Model]:
+    models = provide_models(choices, ModelStore(progress=progress))
     for role, model in models.items():
         recorded = bundle.provenance.models[role].hashes
         if name := next((name for name, digest in model.record.hashes.items() if recorded.get(name) != digest), None):
@@ -111,14 +111,14 @@ def _recorded_models(bundle: Bundle, choices: Mapping[str, Choice], progress: Pr
     return models
 
 
-def _faults_of_inputs(bundle: Bundle, source: Source, items: Sequence[Item]) -> list[str]:
+def _faults_of_inputs(bundle: Bundle, source: Source, items: Sequence[UnscoredRow]) -> list[str]:
     faults = list(input_faults(bundle.rows, items))
     if not faults and RatingsFiles.read(source).matched(items) != list(bundle.ratings):
         faults.append("ratings.jsonl: it is not what the listeners' files give")
     return faults
 
 
-def _steps(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+def _steps(items: Sequence[UnscoredRow]) -> Iterator[Sequence[UnscoredRow]]:
     start = 0
     while start < len(items):
         size = min(max(_FIRST_STEP, start // 4), _LARGEST_STEP)
@@ -141,15 +141,15 @@ def execute_audit(request: AuditRequest, progress: Progress) -> AuditRecord:
             f"Seed {request.seed}: re-scoring {len(drawn)} of {len(items)} rows. Ctrl-C reports on those done."
         )
         models, declared = _recorded_models(bundle, found.choices, progress), ExclusionIndex(bundle.manifest.exclude)
-        compute = Compute(ComputeOptions.parse(request.device, "fp32", False, None), QUIET, keep_loaded=True)
-        with compute, suppress(KeyboardInterrupt), progress.stage("Re-scoring", len(drawn)) as advance:
+        executor = Executor(ExecutorOptions.parse(request.device, "fp32", False, None), QUIET, keep_loaded=True)
+        with executor, suppress(KeyboardInterrupt), progress.stage("Re-scoring", len(drawn)) as advance:
             for step in _steps(drawn):
-                scored = score_items(step, plan, models, declared, compute)
+                scored = score_items(step, plan, models, declared, executor)
                 devices.update(scored.devices)
                 for item, ours in zip(step, scored.rows, strict=True):
                     theirs = claimed[ours.system, ours.id]
                     differences = row_differences(theirs, ours, plan)
-                    excused = set(differences) == {"wer"} and is_near_tie(theirs, ours, item, plan, models, compute)
+                    excused = set(differences) == {"wer"} and is_near_tie(theirs, ours, item, plan, models, executor)
                     results.append((theirs, ours, differences, excused))
                 advance(len(step))
     differing = [_finding(*result[:3]) for result in results if result[2] and not result[3]]

@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from harness.bundle.totals import Cell, row_cells
-from harness.engine.compute import Compute, ComputeOptions
+from harness.engine.executor import Executor, ExecutorOptions
 from harness.engine.plan import choose_models, make_plan
 from harness.engine.scoring import score_items
 from harness.errors import BadInput
 from harness.inputs.audio import RATES, encode
-from harness.inputs.dataset import Item
+from harness.inputs.dataset import UnscoredRow
 from harness.inputs.input_files import InputFile, inspect_file
 from harness.inputs.manifest import ExclusionIndex
 from harness.inputs.utterances import make_utterance
-from harness.models.selection import Choice, Model, provide_models
-from harness.models.store import Store
+from harness.models.store.choices import Model, ModelChoice, provide_models
+from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
 from harness.protocols import protocol_named
 from harness.rows import Row, flag_duplicates
@@ -69,32 +69,32 @@ class Evaluator:
     ) -> None:
         self._protocol = protocol_named(protocol)
         self._selection = Selection.parse(models, metrics, model)
-        self._compute = Compute(ComputeOptions.parse(device, "fp32", cache, None), progress, keep_loaded=True)
+        self._executor = Executor(ExecutorOptions.parse(device, "fp32", cache, None), progress, keep_loaded=True)
         self._progress = progress
-        self._verified: dict[Choice, Model] = {}
+        self._verified: dict[ModelChoice, Model] = {}
 
     def score_list(
         self, utterances: PathLike, audio: PathLike, out: PathLike | None = None, *, language: str | None = None
     ) -> Bundle:
         """As `speech-harness score`."""
         source = source_for(utterances, audio, language, self._protocol.name, None, None, self._progress)
-        request = RunRequest(source=source, selection=self._selection, compute=self._compute.options)
-        bundle = execute_on(self._compute, self._provide, request, self._progress)
+        request = RunRequest(source=source, selection=self._selection, executor=self._executor.options)
+        bundle = execute_on(self._executor, self._provide, request, self._progress)
         return bundle if out is None else save(bundle, out)
 
     def score_arrays(self, samples: Sequence[Sample]) -> Scores:
         """The digits that the same samples would get as files."""
         items = [self._item(str(index), sample) for index, sample in enumerate(samples)]
-        columns = {slot for item in items for slot in item.files} | {"source_text" for s in samples if s.source_text}
+        columns = {kind for item in items for kind in item.files} | {"source_text" for s in samples if s.source_text}
         plan = make_plan(self._protocol, {}, self._selection.metrics, columns)
         roles = plan.roles(item.utterance.language for item in items)
         models = self._provide(choose_models(plan, roles, self._selection.models, self._selection.chosen))
-        rows = flag_duplicates(score_items(items, plan, models, ExclusionIndex(()), self._compute).rows)
+        rows = flag_duplicates(score_items(items, plan, models, ExclusionIndex(()), self._executor).rows)
         return Scores(rows, list(row_cells(rows, plan.metrics, plan.settings)))
 
     def close(self) -> None:
         """Unload the models."""
-        self._compute.close()
+        self._executor.close()
         self._verified.clear()
 
     def __enter__(self) -> Self:
@@ -103,23 +103,23 @@ class Evaluator:
     def __exit__(self, *details: object) -> None:
         self.close()
 
-    def _provide(self, choices: Mapping[str, Choice]) -> dict[str, Model]:
+    def _provide(self, choices: Mapping[str, ModelChoice]) -> dict[str, Model]:
         new = {role: choice for role, choice in choices.items() if choice not in self._verified}
         self._verified |= {
-            model.choice: model for model in provide_models(new, Store(progress=self._progress)).values()
+            model.choice: model for model in provide_models(new, ModelStore(progress=self._progress)).values()
         }
         return {role: self._verified[choice] for role, choice in choices.items()}
 
-    def _item(self, name: str, sample: Sample) -> Item:
+    def _item(self, name: str, sample: Sample) -> UnscoredRow:
         given = {"audio": sample.audio, "prompt": sample.prompt, "source": sample.source, "reference": sample.reference}
         fields = {"id": name, "text": sample.text, "language": sample.language, "source_text": sample.source_text or ""}
         compose = self._protocol.official_settings(())["list.accents"] == "composed"
         try:
             utterance = make_utterance(fields, None, self._protocol.languages, compose)
-            files = {slot: _in_memory(f"{name}/{slot}", audio) for slot, audio in given.items() if audio is not None}
+            files = {kind: _in_memory(f"{name}/{kind}", audio) for kind, audio in given.items() if audio is not None}
         except ValueError as cause:
             raise BadInput(f"Sample {name}: {cause}.") from None
-        return Item("samples", utterance, files)
+        return UnscoredRow("samples", utterance, files)
 
 
 def _in_memory(name: str, audio: Audio) -> InputFile:

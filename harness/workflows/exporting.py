@@ -12,7 +12,7 @@ from harness.errors import BadInput, CheckFailed, listing
 from harness.files import write_atomically, write_new_folder
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import inspect_items
-from harness.inputs.input_files import AUDIO_SLOTS, inspect_file
+from harness.inputs.input_files import AUDIO_KINDS, inspect_file
 from harness.progress import QUIET, Progress
 from harness.report import exports
 from harness.report.listening import PAGE, listening_files, make_trials
@@ -80,15 +80,15 @@ def _write_folder(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
 def _players(row: Row, data: DataFolder) -> dict[str, str]:
     """Only audio that lies in the data folder and has the recorded hash goes into the page."""
     players = {}
-    for slot, recorded in row.inputs.items():
-        if slot in AUDIO_SLOTS and recorded.sha256:
+    for kind, recorded in row.inputs.items():
+        if kind in AUDIO_KINDS and recorded.sha256:
             location = data.locate(recorded.path)
             file = inspect_file(recorded.path, location) if data.name_of(location) else None
             if file is None or file.sha256 != recorded.sha256:
                 raise CheckFailed(f"{location} is missing or is not the file that was scored. Check --data.")
             if not file.fault:
                 kind = _MEDIA_TYPES.get(posixpath.splitext(recorded.path)[1].lower(), "audio/wav")
-                players[slot] = f"data:{kind};base64,{base64.b64encode(file.read()).decode()}"
+                players[kind] = f"data:{kind};base64,{base64.b64encode(file.read()).decode()}"
     return players
 
 

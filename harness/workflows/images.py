@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from harness.engine.image import build_image
+from harness.container.image import build_image
 from harness.engine.plan import choose_models, make_plan
 from harness.inputs.data_folder import absolute
-from harness.inputs.dataset import LocatedItem
-from harness.models.selection import Choice
+from harness.inputs.dataset import LocatedRow
+from harness.models.store.choices import ModelChoice
 from harness.progress import QUIET, Progress
 from harness.protocols import protocol_named
 from harness.workflows.bundles import load
@@ -33,7 +33,7 @@ def image(
     path, selection = Path(manifest_or_bundle), Selection.parse(models, metrics, model)
     if (path / "provenance.json").is_file() or path.suffix == ".zip":
         recorded = load(path).provenance.models
-        choices = [selection.chosen.get(role, Choice(record.name)) for role, record in recorded.items()]
+        choices = [selection.chosen.get(role, ModelChoice(record.name)) for role, record in recorded.items()]
     else:
         source = open_source(manifest_or_bundle, data)
         manifest, protocol = source.manifest, protocol_named(source.manifest.protocol)
@@ -45,12 +45,12 @@ def image(
     return build_image(pins_in_image(choices), base, force, progress)
 
 
-def pins_in_image(choices: Iterable[Choice]) -> set[str]:
+def pins_in_image(choices: Iterable[ModelChoice]) -> set[str]:
     """A model whose files are all the user's own is mounted, not built in."""
     return {choice.name for choice in choices if choice.stored_files()}
 
 
-def readable_paths(source: Source, items: Iterable[LocatedItem], choices: Iterable[Choice]) -> set[Path]:
+def readable_paths(source: Source, items: Iterable[LocatedRow], choices: Iterable[ModelChoice]) -> set[Path]:
     """The data, the checksums, the user's own weights, and wherever links among them lead."""
     manifest = source.manifest
     names = {manifest.utterances, *manifest.ratings, *(path for item in items for path in item.paths.values())}

@@ -5,8 +5,8 @@ import sys
 from harness.analysis.audit import AUDIT_FILE
 from harness.bundle.archive import Files
 from harness.bundle.contents import document
-from harness.engine.launcher import ERROR_FILE, EXCHANGE, OUTPUT_PREFIX, REQUEST_FILE, launched_by
-from harness.engine.relay import SentProgress
+from harness.container.launcher import ERROR_FILE, EXCHANGE, OUTPUT_PREFIX, REQUEST_FILE, launched_by
+from harness.container.relay import SentProgress
 from harness.errors import INTERRUPTED_EXIT_CODE, CheckFailed, HarnessError, from_os_error
 from harness.installation import code_sha256
 from harness.workflows.auditing import AuditRequest, execute_audit

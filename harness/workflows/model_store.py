@@ -6,7 +6,7 @@ from typing import Literal
 
 from harness.errors import OutOfReach, listing
 from harness.models.pins import Pin, all_pins, pin_named
-from harness.models.store import Store, every_file, pins_in
+from harness.models.store.model_store import ModelStore, every_file, pins_in
 from harness.progress import QUIET, Progress
 from harness.protocols import PROTOCOLS
 from harness.protocols.protocol import OFFICIAL_MODELS, SMALL_MODELS
@@ -37,7 +37,7 @@ def _pins(names: Sequence[str]) -> list[Pin]:
 
 
 def list_models() -> list[StoredModel]:
-    store = Store()
+    store = ModelStore()
     return [
         StoredModel(
             name=pin.name,
@@ -61,13 +61,13 @@ def fetch_models(names: Sequence[str] = (), folder: PathLike | None = None, prog
     With none named: the official models or, given a folder, those whose weights it holds.
     """
     pins = _pins(names or ["official"]) if names or folder is None else pins_in(Path(folder), all_pins().values())
-    Store(progress=progress).fetch(every_file(pins), None if folder is None else Path(folder))
+    ModelStore(progress=progress).fetch(every_file(pins), None if folder is None else Path(folder))
     return [pin.name for pin in pins]
 
 
 def verify_models(names: Sequence[str] = (), progress: Progress = QUIET) -> list[str]:
     """Hash these models or, with none named, every stored file. Returns the names of those that are whole."""
-    store, pins = Store(progress=progress), _pins(names or list(all_pins()))
+    store, pins = ModelStore(progress=progress), _pins(names or list(all_pins()))
     store.verify(every_file(pins))
     missing = store.missing(every_file(pins))
     if names and missing:

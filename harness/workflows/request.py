@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from harness.engine.compute import ComputeOptions
+from harness.engine.executor import ExecutorOptions
 from harness.engine.plan import ModelSet
 from harness.engine.shards import Shard
 from harness.errors import BadInput
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.manifest import Manifest, ManifestFile, parse_manifest, read_manifest
 from harness.installation import SHIPPED
-from harness.models.selection import Choice, parse_choices
+from harness.models.store.choices import ModelChoice, parse_choices
 from harness.records import Record
 
 PathLike = Path | str
@@ -28,7 +28,7 @@ class Source(Record):
 class Selection(Record):
     models: ModelSet = "official"
     metrics: Sequence[str] | None = None
-    chosen: Mapping[str, Choice] = {}
+    chosen: Mapping[str, ModelChoice] = {}
 
     @classmethod
     def parse(cls, models: str, metrics: Sequence[str] | None, model: Sequence[str]) -> "Selection":
@@ -40,7 +40,7 @@ class Selection(Record):
 class RunRequest(Record):
     source: Source
     selection: Selection
-    compute: ComputeOptions
+    executor: ExecutorOptions
     shard: Shard | None = None
 
 

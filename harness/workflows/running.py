@@ -7,8 +7,8 @@ from pathlib import Path
 
 from harness.bundle.archive import require_free
 from harness.bundle.provenance import ListRecord, make_provenance, run_record
-from harness.engine.compute import Compute, ComputeOptions
-from harness.engine.launcher import launch
+from harness.container.launcher import launch
+from harness.engine.executor import Executor, ExecutorOptions
 from harness.engine.scoring import score_items
 from harness.engine.shards import Shard
 from harness.errors import BadInput, CheckFailed, listing
@@ -16,8 +16,8 @@ from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import inspect_items
 from harness.inputs.manifest import MANIFEST_FORMAT, ExclusionIndex, Manifest, parse_manifest
 from harness.inputs.utterances import read_list
-from harness.models.selection import Choice, Model, as_options, provide_models
-from harness.models.store import Store
+from harness.models.store.choices import Model, ModelChoice, as_options, provide_models
+from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
 from harness.protocols import protocol_named
 from harness.rows import flag_duplicates
@@ -49,7 +49,7 @@ def run(
     request = RunRequest(
         source=open_source(manifest, data, systems),
         selection=Selection.parse(models, metrics, model),
-        compute=ComputeOptions.parse(device, precision, cache, ray),
+        executor=ExecutorOptions.parse(device, precision, cache, ray),
         shard=Shard.parse(shard) if shard else None,
     )
     if out is not None:
@@ -82,7 +82,7 @@ def score(
     request = RunRequest(
         source=source_for(utterances, audio, language, protocol, name, data, progress),
         selection=Selection.parse(models, metrics, model),
-        compute=ComputeOptions.parse(device, precision, cache, ray),
+        executor=ExecutorOptions.parse(device, precision, cache, ray),
         shard=Shard.parse(shard) if shard else None,
     )
     if out is not None:
@@ -128,13 +128,13 @@ def source_for(
 
 
 def execute(request: RunRequest, progress: Progress) -> Bundle:
-    with Compute(request.compute, progress) as compute:
-        return execute_on(compute, partial(provide_models, store=Store(progress=progress)), request, progress)
+    with Executor(request.executor, progress) as executor:
+        return execute_on(executor, partial(provide_models, store=ModelStore(progress=progress)), request, progress)
 
 
 def execute_on(
-    compute: Compute,
-    provide: Callable[[Mapping[str, Choice]], dict[str, Model]],
+    executor: Executor,
+    provide: Callable[[Mapping[str, ModelChoice]], dict[str, Model]],
     request: RunRequest,
     progress: Progress,
 ) -> Bundle:
@@ -149,21 +149,21 @@ def execute_on(
         )
     ratings = rated.matched(items)
     models = provide(found.choices)
-    scored = score_items(items, found.plan, models, ExclusionIndex(source.manifest.exclude), compute)
+    scored = score_items(items, found.plan, models, ExclusionIndex(source.manifest.exclude), executor)
     provenance = make_provenance(
         source.manifest,
         found.plan,
         {role: model.record for role, model in models.items()},
         ListRecord(sha256=found.utterances.sha256, rows=len(found.utterances.entries)),
         list(rated.hashes.values()),
-        run_record(scored, compute, request.shard),
+        run_record(scored, executor, request.shard),
         scored.rows,
     )
     return assemble(source.manifest_text, source.manifest, flag_duplicates(scored.rows), ratings, provenance)
 
 
 def _in_container(request: RunRequest, manifest: PathLike, progress: Progress) -> Bundle:
-    if request.compute.ray:
+    if request.executor.ray:
         raise BadInput("--ray cannot go with --container, which has no network. Use one of them.")
     selection = request.selection
     found = survey(request.source, selection, QUIET, request.shard)
@@ -174,7 +174,7 @@ def _in_container(request: RunRequest, manifest: PathLike, progress: Progress) -
         request,
         readable_paths(request.source, found.located, found.choices.values()),
         pins_in_image(found.choices.values()),
-        request.compute.device,
+        request.executor.device,
         shlex.join(build),
         progress,
     )

@@ -9,13 +9,13 @@ from harness.engine.plan import Plan, choose_models, claim_faults, make_plan
 from harness.engine.shards import Shard
 from harness.errors import BadInput, OutOfReach, listing
 from harness.inputs.checksums import hashes_of, mismatches, read_checksums
-from harness.inputs.dataset import Item, LocatedItem, locate_items
-from harness.inputs.input_files import SLOTS
+from harness.inputs.dataset import LocatedRow, UnscoredRow, locate_items
+from harness.inputs.input_files import FILE_KINDS
 from harness.inputs.manifest import Manifest
 from harness.inputs.ratings import Rating, RatingsFile, match_ratings, read_ratings_file
 from harness.inputs.utterances import UtteranceList, read_list
 from harness.metrics import METRICS
-from harness.models.selection import Choice
+from harness.models.store.choices import ModelChoice
 from harness.progress import Progress
 from harness.protocols import protocol_named
 from harness.workflows.request import Selection, Source
@@ -25,8 +25,8 @@ from harness.workflows.request import Selection, Source
 class Survey:
     utterances: UtteranceList
     plan: Plan
-    choices: dict[str, Choice]
-    located: list[LocatedItem]
+    choices: dict[str, ModelChoice]
+    located: list[LocatedRow]
 
 
 def read_utterances(source: Source) -> UtteranceList:
@@ -57,7 +57,7 @@ def survey(
     if not selection.metrics and (skipped := [name for name in protocol.metrics if METRICS[name] not in plan.metrics]):
         progress.note(f"Not available, since the list lacks the column that each needs: {', '.join(skipped)}.")
     roles = plan.roles(entry.utterance.language for entry in entries)
-    located = locate_items(manifest, entries, source.data, SLOTS if every_slot else plan.slots, progress)
+    located = locate_items(manifest, entries, source.data, FILE_KINDS if every_slot else plan.file_kinds, progress)
     if shard:
         own = {entry.utterance.id for entry in shard.share_of(entries)}
         located = [item for item in located if item.utterance.id in own]
@@ -90,16 +90,20 @@ class RatingsFiles:
         files = {source.data.locate(path): file for path, (file, _) in read.items()}
         return cls(files, {path: digest for path, (_, digest) in read.items()})
 
-    def matched(self, items: Sequence[Item]) -> list[Rating]:
+    def matched(self, items: Sequence[UnscoredRow]) -> list[Rating]:
         clips = ((i.system, i.utterance.id, i.utterance.language, i.files["audio"].sha256) for i in items)
         return match_ratings(self.files, clips) if self.files else []
 
 
-def input_hashes(source: Source, found: Survey, items: Sequence[Item], ratings: RatingsFiles) -> dict[str, str | None]:
+def input_hashes(
+    source: Source, found: Survey, items: Sequence[UnscoredRow], ratings: RatingsFiles
+) -> dict[str, str | None]:
     return {source.manifest.utterances: found.utterances.sha256, **hashes_of(items), **ratings.hashes}
 
 
-def checksum_mismatches(source: Source, found: Survey, items: Sequence[Item], ratings: RatingsFiles) -> list[str]:
+def checksum_mismatches(
+    source: Source, found: Survey, items: Sequence[UnscoredRow], ratings: RatingsFiles
+) -> list[str]:
     if source.checksums is None:
         return []
     return mismatches(input_hashes(source, found, items, ratings), read_checksums(source.checksums))

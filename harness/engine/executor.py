@@ -8,7 +8,7 @@ from harness.engine.cache import Cache
 from harness.engine.guard import GuardRecord, run_guarded
 from harness.engine.pool import Pool, process_pool
 from harness.engine.ray_pool import ray_pool
-from harness.engine.tasks import Outputs, Station, Task
+from harness.engine.tasks import ModelJob, Outputs, Task
 from harness.engine.worker import Worker
 from harness.errors import BadInput
 from harness.models.adapter import HALF_PRECISION_JOBS
@@ -20,7 +20,7 @@ Precision = Literal["fp32", "guarded"]
 _DEVICE = re.compile(r"auto|cpu|cuda(:\d{1,3})?")
 
 
-class ComputeOptions(Record):
+class ExecutorOptions(Record):
     device: str = "auto"  # Several, separated by commas, get a process each.
     precision: Precision = "fp32"
     cache: bool = True
@@ -36,10 +36,10 @@ class ComputeOptions(Record):
         return cls(device=",".join(devices), precision=precision, cache=cache, ray=ray)
 
 
-class Compute:
+class Executor:
     """Gives outputs for tasks. Nothing heavy is imported or started until one is not in the cache."""
 
-    def __init__(self, options: ComputeOptions, progress: Progress, keep_loaded: bool = False) -> None:
+    def __init__(self, options: ExecutorOptions, progress: Progress, keep_loaded: bool = False) -> None:
         self.options = options
         self.guards: list[GuardRecord] = []
         self._devices = options.device.split(",")
@@ -48,22 +48,22 @@ class Compute:
         self._cache = Cache(self._devices[0]) if options.cache else None
         self._runner: Worker | Pool | None = None
 
-    def outputs(self, station: Station, tasks: Sequence[Task]) -> Outputs:
+    def outputs(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
         """Those that came from the cache are marked `cached`."""
-        if self.options.precision == "guarded" and (station.job, station.architecture) in HALF_PRECISION_JOBS:
-            outputs, record = run_guarded(station, tasks, self._run)
+        if self.options.precision == "guarded" and (model_job.job, model_job.architecture) in HALF_PRECISION_JOBS:
+            outputs, record = run_guarded(model_job, tasks, self._run)
             self.guards.append(record)
             return outputs
-        return self._run(station, tasks)
+        return self._run(model_job, tasks)
 
-    def _run(self, station: Station, tasks: Sequence[Task]) -> Outputs:
-        stored = self._cache.read(station, {task.key for task in tasks}) if self._cache else {}
+    def _run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
+        stored = self._cache.read(model_job, {task.key for task in tasks}) if self._cache else {}
         outputs: Outputs = {key: {**output, "cached": True} for key, output in stored.items()}
         if new := [task for task in tasks if task.key not in outputs]:
-            with self._progress.stage(station.label.capitalize(), len(new)) as advance:
-                for batch in self._started().run(station, new):
+            with self._progress.stage(model_job.label.capitalize(), len(new)) as advance:
+                for batch in self._started().run(model_job, new):
                     if self._cache:
-                        self._cache.write(station, batch)
+                        self._cache.write(model_job, batch)
                     outputs |= batch
                     advance(len(batch))
         return outputs

@@ -14,7 +14,7 @@ from harness.inputs.audio import decode
 from harness.metrics.metric import Output
 from harness.models.adapter import Options
 from harness.models.checkpoints import load_wav2vec_family, read_pickled, renamed
-from harness.models.ecapa import EcapaHead
+from harness.models.networks.ecapa import EcapaHead
 from harness.models.resampling import sinc_resampled
 from harness.models.torch_adapter import TorchAdapter
 

@@ -26,7 +26,7 @@ def every_file(pins: Iterable[Pin]) -> list[tuple[Pin, str]]:
     return [(pin, name) for pin in pins for name in pin.files]
 
 
-class Store:
+class ModelStore:
     def __init__(self, root: Path | None = None, progress: Progress = QUIET) -> None:
         self.root = root or home() / "models"
         self._progress = progress

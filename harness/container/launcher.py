@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.engine.image import engine, find_image
-from harness.engine.relay import replay
+from harness.container.image import engine, find_image
+from harness.container.relay import replay
 from harness.errors import INTERRUPTED_EXIT_CODE, BadInput, CheckFailed, OutOfReach
 from harness.installation import code_sha256, commit, home
 from harness.progress import Progress

@@ -7,13 +7,13 @@ from pathlib import Path
 from harness.errors import BadInput
 from harness.files import sha256_file
 from harness.models.pins import ModelFile, ModelRecord, Pin, pin_named
-from harness.models.store import Store
+from harness.models.store.model_store import ModelStore
 
 OWN_SOURCE = "supplied by the user"
 
 
 @dataclass(frozen=True)
-class Choice:
+class ModelChoice:
     """A pin, with the user's own weights in its place if there is a path."""
 
     name: str
@@ -43,12 +43,12 @@ class Choice:
 
 @dataclass(frozen=True)
 class Model:
-    choice: Choice
+    choice: ModelChoice
     record: ModelRecord
     paths: Mapping[str, Path]
 
 
-def parse_choices(written: Iterable[str]) -> dict[str, Choice]:
+def parse_choices(written: Iterable[str]) -> dict[str, ModelChoice]:
     """Each as `ROLE=NAME` or `ROLE=NAME@PATH`."""
     choices = {}
     for text in written:
@@ -58,15 +58,15 @@ def parse_choices(written: Iterable[str]) -> dict[str, Choice]:
             raise BadInput(
                 f"--model {text}: give each role once, as ROLE=NAME or ROLE=NAME@PATH, like asr=whisper-small."
             )
-        choices[role] = Choice(pin_named(name).name, Path(path).expanduser().absolute() if at else None)
+        choices[role] = ModelChoice(pin_named(name).name, Path(path).expanduser().absolute() if at else None)
     return choices
 
 
-def as_options(choices: Mapping[str, Choice]) -> list[str]:
+def as_options(choices: Mapping[str, ModelChoice]) -> list[str]:
     return [word for role, choice in choices.items() for word in ("--model", f"{role}={choice}")]
 
 
-def provide_models(choices: Mapping[str, Choice], store: Store) -> dict[str, Model]:
+def provide_models(choices: Mapping[str, ModelChoice], store: ModelStore) -> dict[str, Model]:
     """Fetch what is missing and hash every file."""
     distinct = dict.fromkeys(choices.values())
     store.provide(file for choice in distinct for file in choice.stored_files())
@@ -74,7 +74,7 @@ def provide_models(choices: Mapping[str, Choice], store: Store) -> dict[str, Mod
     return {role: models[choice] for role, choice in choices.items()}
 
 
-def _model(choice: Choice, store: Store) -> Model:
+def _model(choice: ModelChoice, store: ModelStore) -> Model:
     pin, own = choice.pin, choice.own_files()
     files = {name: ModelFile(**file.model_dump(), source=pin.address_of(name)) for name, file in pin.files.items()}
     for name, path in own.items():

@@ -12,9 +12,9 @@ from typing import IO, TYPE_CHECKING
 
 from harness.errors import OutOfReach, listing
 from harness.files import sha256_file, sha256_json
-from harness.installation import SHIPPED, code_sha256, source_files
+from harness.installation import SHIPPED, code_files, code_sha256
 from harness.models.pins import pin_named
-from harness.models.store import Store, every_file
+from harness.models.store.model_store import ModelStore, every_file
 from harness.progress import Progress
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def find_image(client: "DockerClient", models: Collection[str]) -> str | None:
 
 def build_image(models: Collection[str], base: str | None, force: bool, progress: Progress) -> str:
     """Returns the tag. An image that already has it is kept, unless `force`."""
-    tag, store = tag_for(models), Store(progress=progress)
+    tag, store = tag_for(models), ModelStore(progress=progress)
     with engine() as client, tempfile.TemporaryFile() as context:
         if client.api.images(name=tag) and not force:
             return tag
@@ -106,7 +106,7 @@ def build_image(models: Collection[str], base: str | None, force: bool, progress
 def _write_context(stream: IO[bytes], weights: Mapping[str, Path]) -> None:
     files = {
         **{name: SHIPPED / name for name in _RECIPE_FILES},
-        **{f"code/{name}": path for name, path in source_files().items()},
+        **{f"code/{name}": path for name, path in code_files().items()},
         **{f"code/LICENSES/{path.name}": path for path in SHIPPED.glob("LICENSES/*")},
         **weights,
     }

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from harness.metrics.metric import Output
-from harness.models.adapter import Conveyor
-from harness.models.whisper import Speech, Whisper
-from harness.models.whisper_slots import Decoding, Slots
+from harness.models.adapter import BatchScheduler
+from harness.models.whisper.greedy import Speech, Whisper
+from harness.models.whisper.slots import Decoding, Slots
 
 FP32_ROUNDING = 5e-4  # In logits. Two fp32 implementations differ by up to about a fifth of this.
 _MOST_PATHS = 32
@@ -17,8 +17,8 @@ class WhisperNearTies(Whisper):
     A transcript is among the results only if each of its tokens, the end token included, is that near the best.
     """
 
-    def conveyor(self, share: float) -> Conveyor[Speech]:
-        return Conveyor(self, share)
+    def scheduler(self, share: float) -> BatchScheduler[Speech]:
+        return BatchScheduler(self, share)
 
     def forward(self, batch: Sequence[Speech]) -> list[Output]:
         return [{"transcripts": self._reachable(speech)} for speech in batch]

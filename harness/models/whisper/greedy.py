@@ -17,12 +17,12 @@ from harness.errors import BadInput
 from harness.inputs.audio import decode
 from harness.metrics.metric import Output
 from harness.metrics.text import simplified
-from harness.models.adapter import MODEL_RATE, Conveyor, Options
+from harness.models.adapter import MODEL_RATE, BatchScheduler, Options
 from harness.models.checkpoints import load_strictly, read_safetensors
 from harness.models.spectra import slaney_filters
 from harness.models.torch_adapter import TorchAdapter
-from harness.models.whisper_decoder import DecoderLayers, TokenChooser
-from harness.models.whisper_slots import Decoder, Decoding, Slots
+from harness.models.whisper.decoder import DecoderLayers, TokenChooser
+from harness.models.whisper.slots import Decoder, Decoding, Slots
 
 WINDOW_SAMPLES = 30 * MODEL_RATE
 _FFT_SIZE, _HOP = 400, 160
@@ -70,7 +70,7 @@ class Whisper(TorchAdapter[Speech]):
         per_clip = values * config.d_model * self.dtype.itemsize
         return self.fitting(per_clip, min(_MOST_CPU_SLOTS, _CPU_SLOT_BYTES // per_clip))
 
-    def conveyor(self, share: float) -> Conveyor[Speech]:
+    def scheduler(self, share: float) -> BatchScheduler[Speech]:
         return _Refilling(self, share)
 
     def prepare(self, data: bytes, options: Options) -> Speech:
@@ -126,7 +126,7 @@ class Whisper(TorchAdapter[Speech]):
         return ((torch.maximum(logs, logs.amax(dim=(1, 2), keepdim=True) - 8.0) + 4.0) / 4.0).to(self.dtype)
 
 
-class _Refilling(Conveyor[Speech]):
+class _Refilling(BatchScheduler[Speech]):
     """Asks for more clips once a quarter of the slots are free, so that a runaway transcript holds up no other."""
 
     def __init__(self, whisper: Whisper, share: float) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor
 
-from harness.models.cuda_graphs import Replayer
-from harness.models.whisper_decoder import DecoderLayers, TokenChooser
+from harness.models.whisper.cuda_graphs import Replayer
+from harness.models.whisper.decoder import DecoderLayers, TokenChooser
 
 _ROW_STEP, _LEAST_SPAN = 16, 64
 
