@@ -6,13 +6,18 @@ OUT := $(OUT)
 
 BIN := .venv/bin
 HARNESS := $(BIN)/speech-harness
-INSTALL := $(BIN)/python -m pip install --quiet --no-deps
+LIGHT := .venv-verify
+INSTALL = $(@D)/bin/python -m pip install --quiet --no-deps --disable-pip-version-check
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
-.PHONY: demo test lint image reproduce-lemas bench lock
+.PHONY: demo verify test lint image reproduce-lemas bench lock
 
 demo: .venv/runtime.installed
 	$(HARNESS) score sample/meta.lst sample/generated --language en --models small --out build/demo --force
+
+verify: $(LIGHT)/verify.installed
+	@test -n "$$BUNDLE" || { echo "Name the bundle: make verify BUNDLE=results.zip [KEY=lab.pub]" >&2; exit 2; }
+	@$(LIGHT)/bin/speech-harness verify $${KEY:+--key "$$KEY"} -- "$$BUNDLE"
 
 test: .venv/dev.installed
 	$(BIN)/python -m pytest $(ARGS)
@@ -42,15 +47,17 @@ reproduce-lemas: .venv/runtime.installed
 bench: .venv/dev.installed
 	$(BIN)/python -m benchmarks.throughput $(ARGS)
 
-# Needs uv. The other two locks take their versions from the first.
+# Needs uv. The other locks take their versions from the first.
 lock:
 	$(COMPILE) pyproject.toml --all-extras --group build --group dev -o requirements/dev.txt
 	$(COMPILE) pyproject.toml --group build -c requirements/dev.txt -o requirements/runtime.txt
 	echo pyworld | $(COMPILE) - --no-deps -c requirements/dev.txt -o requirements/pitch.txt
+	$(COMPILE) --group verify --group build -c requirements/dev.txt -o requirements/verify.txt
+	echo openai-whisper | $(subst --quiet,,$(COMPILE)) - --no-deps -c requirements/dev.txt >> requirements/verify.txt
 
-$(BIN)/python:
+$(BIN)/python $(LIGHT)/bin/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(patsubst %/bin,%,$(@D))
 
 # The dev lock holds all of the runtime lock.
 .venv/%.installed: requirements/%.txt pyproject.toml | $(BIN)/python
@@ -58,3 +65,9 @@ $(BIN)/python:
 	$(INSTALL) --require-hashes -r $<
 	$(INSTALL) --no-build-isolation --editable .
 	@touch $@ .venv/runtime.installed
+
+$(LIGHT)/verify.installed: requirements/verify.txt pyproject.toml | $(LIGHT)/bin/python
+	@echo "Installing what reads a bundle into $(LIGHT) (under 200 MB)."
+	@$(INSTALL) --no-compile --require-hashes -r $<
+	@$(INSTALL) --no-build-isolation --editable .
+	@touch $@

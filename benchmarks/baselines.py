@@ -9,7 +9,7 @@ import torch
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
 from benchmarks.clips import Case
-from harness.metrics.text import simplified
+from harness.bundle.rules.chinese import simplified
 from harness.models.adapter import adapter_class
 from harness.models.store.choices import Model
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from harness.files import SHIPPED
 from harness.inputs.audio import decode
-from harness.installation import SHIPPED
 
 _SECONDS = (1.5, 12)
 _NOISE_LEVELS = (0.0005, 0.002, 0.005, 0.01, 0.02, 0.04)

@@ -17,14 +17,15 @@ import numpy as np
 import soundfile
 
 from harness import api
+from harness.cli.table import Table
 from harness.cli.terminal import say_tables
 from harness.engine.cache import Cache
 from harness.engine.tasks import ModelJob, Task
+from harness.files import SHIPPED
 from harness.inputs.input_files import inspect_file
-from harness.installation import SHIPPED, home
+from harness.installation import home
 from harness.models.store.choices import ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
-from harness.report.table import Table
 
 _PEAK_MEMORY = """
 import resource, subprocess, sys

@@ -10,7 +10,7 @@ import torch
 from transformers import WhisperConfig, WhisperForConditionalGeneration
 
 from benchmarks.baselines import PROMPT_TOKENS
-from harness.installation import SHIPPED
+from harness.files import SHIPPED
 
 TOKENS = 20
 

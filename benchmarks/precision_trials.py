@@ -12,15 +12,15 @@ import torch
 from torch import Tensor, nn
 
 from benchmarks.clips import Case, make_cases
+from harness.cli.table import Table
 from harness.cli.terminal import say_tables
 from harness.engine.guard import drift_between
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import Adapter
 from harness.models.networks.wavlm_ecapa import WavLMEcapa
 from harness.models.store.choices import Model, parse_choices, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.models.whisper.greedy import Whisper
-from harness.report.table import Table
 
 Prepared = TypeVar("Prepared")
 

@@ -12,10 +12,10 @@ import torch
 from benchmarks.clips import make_cases
 from benchmarks.full_size import TOKENS, write_full_size
 from benchmarks.ways import FIXED_SHARE, GUARDED, PEERS, REFERENCE, STRICT, WARM_UP_CLIPS, Job, Timing, measure
+from harness.cli.table import Table
 from harness.cli.terminal import say, say_tables
 from harness.models.store.choices import ModelChoice, parse_choices, provide_models
 from harness.models.store.model_store import ModelStore
-from harness.report.table import Table
 
 _MOST_SIM_DRIFT = 1e-4
 _HEADER = ["Way", "ms a clip", "Clips a second", "Speed-up", "Peak GB", "Transcripts unlike fp32", "SIM drift", "Note"]

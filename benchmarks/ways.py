@@ -14,10 +14,10 @@ from benchmarks.baselines import PlainScorer
 from benchmarks.clips import Case
 from harness.engine.executor import Executor, ExecutorOptions
 from harness.engine.tasks import ModelJob, Outputs, Task
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.store.choices import Model
 from harness.progress import QUIET
-from harness.workflows.request import RunRequest, Selection, open_source
+from harness.workflows.request import RunRequest, Selection, open_evaluation
 from harness.workflows.running import execute_on
 
 SHARE_AGAIN = 0.15
@@ -102,7 +102,9 @@ def _time_product(job: Job, way: str) -> Timing:
     selection = Selection(models="small", metrics=["wer", "sim"] if "speaker" in job.models else ["wer"])
     with _Watched(options, way == FIXED_SHARE) as executor:
         for folder in (job.folder / "warm-up", job.folder):
-            request = RunRequest(source=open_source(folder / "paper.yaml"), selection=selection, executor=options)
+            request = RunRequest(
+                evaluation=open_evaluation(folder / "paper.yaml"), selection=selection, executor=options
+            )
             executor.guards.clear()
             started = time.perf_counter()
             rows = execute_on(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchmarks.clips import make_cases
 from benchmarks.commands import empty_cache_in, time_command
+from harness.cli.table import Table
 from harness.cli.terminal import say_tables
-from harness.report.table import Table
 
 
 def main() -> None:

@@ -1,21 +1,23 @@
 """The Python API: a function for each command, and `Evaluator` for training loops. See docs/python.md."""
 
-from harness.bundle.keys import keygen
-from harness.bundle.totals import Cell, Results
-from harness.errors import BadInput, CheckFailed, HarnessError, OutOfReach
+from harness.bundle.results import Cell, Results
+from harness.bundle.rows import Row
+from harness.errors import BadInput, CheckFailed, HarnessError, NeedsNewerVersion, OutOfReach
 from harness.progress import Progress
-from harness.rows import Row
+from harness.publishing.keys import keygen
+from harness.publishing.signing import sign
 from harness.workflows.analysing import claims, compare, explain
 from harness.workflows.auditing import audit
-from harness.workflows.bundles import Bundle, load, merge, sign
+from harness.workflows.bundles import Bundle, load, merge, verify
 from harness.workflows.checking import check, pin
 from harness.workflows.evaluator import Evaluator, Sample, Scores
-from harness.workflows.exporting import export, listen
+from harness.workflows.exporting import export
 from harness.workflows.images import image
+from harness.workflows.importing import import_results
+from harness.workflows.listening import listen
 from harness.workflows.model_store import fetch_models, list_models, verify_models
 from harness.workflows.preparing import prepare
 from harness.workflows.running import run, score
-from harness.workflows.verifying import verify
 
 __all__ = [
     "BadInput",
@@ -24,6 +26,7 @@ __all__ = [
     "CheckFailed",
     "Evaluator",
     "HarnessError",
+    "NeedsNewerVersion",
     "OutOfReach",
     "Progress",
     "Results",
@@ -38,6 +41,7 @@ __all__ = [
     "export",
     "fetch_models",
     "image",
+    "import_results",
     "keygen",
     "list_models",
     "listen",

@@ -1,14 +1,21 @@
 """Resumable downloads over HTTP."""
 
+import re
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.progress import Progress
+
+if TYPE_CHECKING:
+    from requests import Response
 
 _TIMEOUT_SECONDS = (15, 120)
 _CHUNK_BYTES = 2**16
 _MOST_UNKNOWN_BYTES = 2**26
 _TRIES_WITHOUT_PROGRESS = 3
+_TRIES_WHEN_BUSY = 6
+_LONGEST_WAIT_SECONDS = 300
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
 
 
@@ -33,7 +40,11 @@ def download(url: str, target: Path, size: int | None, label: str, progress: Pro
                     if not response.ok and response.status_code not in _PASSING_STATUSES:
                         raise DownloadFailed(f"the server answered {response.status_code}")
                     response.raise_for_status()
-                    resumed = response.status_code == 206
+                    # ModelScope sends the part that was asked for with status 200.
+                    sent_from = re.match(r"bytes (\d+)-", response.headers.get("Content-Range", ""))
+                    resumed = int(sent_from[1]) > 0 if sent_from else response.status_code == 206
+                    if sent_from and int(sent_from[1]) not in (0, start):
+                        raise DownloadFailed("the server sent another part of the file than was asked for")
                     advance(0 if resumed else -start)
                     with target.open("ab" if resumed else "wb") as stream:
                         for chunk in response.iter_content(_CHUNK_BYTES):
@@ -44,8 +55,18 @@ def download(url: str, target: Path, size: int | None, label: str, progress: Pro
             except requests.RequestException as error:
                 fruitless = 0 if target.stat().st_size > furthest else fruitless + 1
                 furthest = max(furthest, target.stat().st_size)
-                if fruitless == _TRIES_WITHOUT_PROGRESS:
-                    if isinstance(error, requests.HTTPError):
-                        raise DownloadFailed(f"the server answered {error.response.status_code}") from None
+                if isinstance(error, requests.HTTPError):
+                    _wait_for_busy_server(error.response, fruitless, progress)
+                elif fruitless >= _TRIES_WITHOUT_PROGRESS:
                     raise DownloadFailed(f"the connection failed ({type(error).__name__})") from None
-                time.sleep(fruitless / 2)
+                else:
+                    time.sleep(fruitless / 2)
+
+
+def _wait_for_busy_server(response: "Response", tries: int, progress: Progress) -> None:
+    asked = response.headers.get("Retry-After", "")
+    seconds = int(asked) if asked.isdigit() else 2**tries
+    if tries >= _TRIES_WHEN_BUSY or seconds > _LONGEST_WAIT_SECONDS:
+        raise DownloadFailed(f"the server answered {response.status_code}") from None
+    progress.note(f"The server answered {response.status_code}; trying again in {seconds} s.")
+    time.sleep(seconds)

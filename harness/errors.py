@@ -1,6 +1,5 @@
 """The ways a command can stop, each with its exit code."""
 
-import errno
 from collections.abc import Iterable
 from typing import ClassVar
 
@@ -32,12 +31,8 @@ class OutOfReach(HarnessError):
     exit_code = 4
 
 
-class Unscorable(Exception):
-    """One row cannot get one score. It is excluded with this reason and the run goes on."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
+class NeedsNewerVersion(OutOfReach):
+    """A file names a format or a rule that only a later version knows. It is neither valid nor forged."""
 
 
 def listing(lines: Iterable[str], most: int = 50) -> str:
@@ -45,14 +40,3 @@ def listing(lines: Iterable[str], most: int = 50) -> str:
     every = list(lines)
     shown = every[:most] + ([f"... and {len(every) - most} more"] if len(every) > most else [])
     return "".join(f"\n  {line}" for line in shown)
-
-
-def from_os_error(error: OSError) -> HarnessError:
-    """A full disk or a failing one is out of reach; a path of the wrong kind is bad input."""
-    where = f"{error.filename}: " if error.filename else ""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return OutOfReach(f"{where}no space left. Free some, or move SPEECH_HARNESS_HOME or --out, and run again.")
-    misnamed = error.errno in (errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.ENAMETOOLONG, errno.ELOOP)
-    return (BadInput if misnamed else OutOfReach)(
-        f"{where}{error.strerror or error}. Check the path and its permissions."
-    )

@@ -1,15 +1,16 @@
-"""Hashing, reading and atomic writing of files."""
+"""Hashing and reading files."""
 
 import hashlib
 import json
-import os
 import re
-import secrets
-import shutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from harness.errors import BadInput
+
+PACKAGE = Path(__file__).parent
+SHIPPED = PACKAGE / "_shipped" if (PACKAGE / "_shipped").is_dir() else PACKAGE.parent
+"""Holds the Dockerfile, `manifests/`, `pinned_models/` and `requirements/`, in a wheel as in a checkout."""
 
 _CHECKSUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
 
@@ -66,51 +67,3 @@ def parse_checksums(text: str, name: str | Path) -> dict[str, str]:
         if hashes.setdefault(path, digest) != digest:
             raise BadInput(f"{name}, line {number}: {path} is listed twice, with different checksums.")
     return hashes
-
-
-def _scratch_beside(path: Path) -> Path:
-    """A hidden, unused name on the same file system, so that a rename can finish the write."""
-    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = _scratch_beside(path)
-    try:
-        with scratch.open("wb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def require_writable(folder: Path) -> None:
-    """Found out before hours of scoring, not after."""
-    folder = folder.resolve()
-    if folder == Path.cwd() or os.path.ismount(folder):
-        raise BadInput(f"{folder} cannot be replaced by a new folder. Give --out a name inside it.")
-    parent = next(path for path in folder.parents if path.exists())
-    if not (parent.is_dir() and os.access(parent, os.W_OK)):
-        raise BadInput(f"{parent} is not a folder that you can write to. Choose another --out.")
-
-
-def write_new_folder(files: Iterable[tuple[str, bytes]], folder: Path, require_replaceable: Callable[[], None]) -> None:
-    """The folder gets its name only when it is whole."""
-    require_writable(folder)
-    require_replaceable()
-    folder = folder.resolve()
-    scratch, old = _scratch_beside(folder), _scratch_beside(folder)
-    try:
-        for name, data in files:
-            write_atomically(scratch / name, data)
-        require_replaceable()
-        if folder.exists():
-            folder.rename(old)
-        scratch.rename(folder)
-    finally:
-        if old.exists() and not folder.exists():
-            old.rename(folder)
-        for leftover in (scratch, old):
-            shutil.rmtree(leftover, ignore_errors=True)

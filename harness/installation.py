@@ -5,16 +5,13 @@ import os
 import subprocess
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
-from harness.files import format_checksums, sha256_bytes, sha256_file
+from harness.errors import OutOfReach
+from harness.files import PACKAGE, SHIPPED, format_checksums, sha256_bytes, sha256_file
 
-PACKAGE = Path(__file__).parent
-_IN_WHEEL = PACKAGE / "_shipped"
-SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else PACKAGE.parent
-"""Holds the Dockerfile, `manifests/`, `pinned_models/` and `requirements/`, in a wheel as in a checkout."""
-
-_CODE_SUFFIXES = {".py", ".html", ".css", ".js", ".yaml", ".sh", ".tex"}
+_CODE_SUFFIXES = {".py", ".html", ".css", ".js", ".yaml", ".sh", ".txt", ".tsv"}
 
 
 def home() -> Path:
@@ -24,9 +21,22 @@ def home() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "speech-harness"
 
 
+def require_whole_install() -> None:
+    """`make verify` installs only what reading a bundle takes."""
+    if find_spec("torch") is None:
+        raise OutOfReach(
+            "This needs the models' libraries (about 6 GB), which are not installed here. "
+            "In a clone of speech-harness, install them with: pip install ."
+        )
+
+
 def code_files() -> dict[str, Path]:
     """The code and the model pins, by their path in a checkout."""
-    code = (path for path in PACKAGE.rglob("*") if path.suffix in _CODE_SUFFIXES and _IN_WHEEL not in path.parents)
+    code = (
+        path
+        for path in PACKAGE.rglob("*")
+        if path.suffix in _CODE_SUFFIXES and PACKAGE / "_shipped" not in path.parents
+    )
     return {
         **{path.relative_to(PACKAGE.parent).as_posix(): path for path in code},
         **{path.relative_to(SHIPPED).as_posix(): path for path in SHIPPED.glob("pinned_models/*.yaml")},

@@ -19,4 +19,14 @@ class Progress:
         """Something the user should know, which does not stop the job."""
 
 
+class NotesOnly(Progress):
+    """For work inside a stage that is already shown."""
+
+    def __init__(self, outer: Progress) -> None:
+        self._outer = outer
+
+    def note(self, message: str) -> None:
+        self._outer.note(message)
+
+
 QUIET = Progress()

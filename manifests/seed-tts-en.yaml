@@ -5,6 +5,7 @@ protocol: seed-tts
 utterances: en/meta.lst
 language: en
 rows: 1088
+known_list: seed-tts-en
 systems:
   ours: outputs/en
 licences:

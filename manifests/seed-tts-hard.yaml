@@ -5,6 +5,7 @@ protocol: seed-tts
 utterances: zh/hardcase.lst
 language: zh
 rows: 400
+known_list: seed-tts-hard
 systems:
   ours: outputs/hard
 licences:

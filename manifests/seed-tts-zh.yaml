@@ -5,6 +5,7 @@ protocol: seed-tts
 utterances: zh/meta.lst
 language: zh
 rows: 2020
+known_list: seed-tts-zh
 systems:
   ours: outputs/zh
 licences:

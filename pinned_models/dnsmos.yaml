@@ -1,6 +1,6 @@
 name: dnsmos
 architecture: dnsmos
-source:
+origin:
   kind: wheel
   package: speechmos
   folder: speechmos/dnsmos_models

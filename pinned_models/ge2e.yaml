@@ -1,6 +1,6 @@
 name: ge2e
 architecture: ge2e
-source:
+origin:
   kind: wheel
   package: Resemblyzer
   folder: resemblyzer

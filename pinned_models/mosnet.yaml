@@ -1,6 +1,6 @@
 name: mosnet
 architecture: mosnet
-source:
+origin:
   kind: url
   url: https://raw.githubusercontent.com/lochenchou/MOSNet/{revision}/pre_trained/{file}
 revision: 3ea20beaa3c1e886464fe0b1b9807fa62c732029

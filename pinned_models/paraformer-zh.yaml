@@ -1,6 +1,6 @@
 name: paraformer-zh
 architecture: paraformer
-source:
+origin:
   kind: hub
   repository: funasr/paraformer-zh
 revision: d7811ee3ac581fbcfdeb37c98c6ba674028433dc

@@ -1,6 +1,6 @@
 name: wav2vec2-base-960h
 architecture: wav2vec2-ctc
-source:
+origin:
   kind: hub
   repository: facebook/wav2vec2-base-960h
 revision: 22aad52d435eb6dbaf354bdad9b0da84ce7d6156

@@ -1,6 +1,6 @@
 name: wavlm-base-plus-sv
 architecture: wavlm-xvector
-source:
+origin:
   kind: hub
   repository: microsoft/wavlm-base-plus-sv
 revision: feb593a6c23c1cc3d9510425c29b0a14d2b07b1e

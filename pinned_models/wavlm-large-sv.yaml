@@ -1,6 +1,6 @@
 name: wavlm-large-sv
 architecture: wavlm-ecapa
-source:
+origin:
   kind: hub
   repository: bezzam/wavlm_large_finetune_seed_tts_eval
 revision: f127f699a44abb1c6e05f03522bd1b8c48be3184

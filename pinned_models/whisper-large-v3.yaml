@@ -1,6 +1,6 @@
 name: whisper-large-v3
 architecture: whisper
-source:
+origin:
   kind: hub
   repository: openai/whisper-large-v3
 revision: 06f233fe06e710322aca913c1bc4249a0d71fce1

@@ -1,12 +1,13 @@
 name: whisper-small
 architecture: whisper
-source:
+origin:
   kind: hub
   repository: openai/whisper-small
 revision: 973afd24965f72e36ca33b3055d56a652f456b4d
 licence: MIT
 licence_note: OpenAI releases the weights under MIT; the model card says Apache-2.0.
 hashes_from: the files
+lacks_languages: [yue]
 weights: model.safetensors
 files:
   model.safetensors:

@@ -1,12 +1,13 @@
 name: whisper-tiny
 architecture: whisper
-source:
+origin:
   kind: hub
   repository: openai/whisper-tiny
 revision: 169d4a4341b33bc18d8881c4b69c2e104e1cc0af
 licence: MIT
 licence_note: OpenAI releases the weights under MIT; the model card says Apache-2.0.
 hashes_from: the files
+lacks_languages: [yue]
 weights: model.safetensors
 files:
   model.safetensors:

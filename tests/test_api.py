@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 import pytest
@@ -50,3 +51,24 @@ def test_a_diverged_model_is_an_excluded_row_and_a_wrong_call_is_an_error(scored
         for audio in (np.zeros(100), (np.zeros((80, 200)), 16000), (np.zeros(100), 16)):
             with pytest.raises(api.BadInput, match="Sample 0"):
                 evaluator.score_arrays([api.Sample(audio, "text", "en")])
+
+
+def test_a_batch_is_not_averaged_as_channels_and_spare_axes_are_dropped():
+    clips = [soundfile.read(SAMPLE / "generated" / f"{name}.wav")[0][:40_000] for name in ("plain", "number") * 2]
+    with api.Evaluator(metrics=["dnsmos"]) as evaluator:
+
+        def score(audio):
+            return evaluator.score_arrays([api.Sample((audio, 22_050), "text", "en")]).value("dnsmos")
+
+        assert score(torch.tensor(clips[0])[None, None]) == score(clips[0])
+        for batch in (np.array(clips), np.array(clips[:2]), np.array(clips)[:, None]):
+            with pytest.raises(api.BadInput, match=re.escape(f"the shape {batch.shape} looks like a batch")):
+                score(batch)
+
+
+def test_paths_bundles_and_single_names_are_taken_alike_and_anything_else_is_bad_input(scored):
+    assert api.compare(scored.path, scored.bundle).cells[0].difference == 0
+    assert api.run(scored.data / "paper.yaml", models="small", metrics="wer").provenance.metrics == ["wer"]
+    for call in (lambda: api.compare(scored.path, 3), lambda: api.load(None), lambda: api.export(7, "csv")):
+        with pytest.raises(api.BadInput):
+            call()

@@ -8,8 +8,8 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.errors import Unscorable
 from harness.inputs.audio import decode
+from harness.inputs.faults import Fault, Unscorable
 from tests.conftest import program
 from tests.support.paths import SAMPLE
 
@@ -59,7 +59,7 @@ def test_files_written_to_a_pipe_read_whole(arguments):
     assert np.array_equal(decode(piped(*arguments)).mono(), SAMPLES)
 
 
-@pytest.mark.parametrize("size", [0, 0x7FFFF000, 0x7FFFFFFF])
+@pytest.mark.parametrize("size", [0, 0x7FFFF000, 0x7FFFFFFF, 10**9, 0x3FFFFFFF, 2_000_000_000])
 def test_other_programs_marks_for_an_unknown_length(size):
     data = bytearray(saved("WAV", "PCM_16"))
     data[4:8], data[40:44] = (size + 36).to_bytes(4, "little"), size.to_bytes(4, "little")
@@ -93,9 +93,33 @@ def test_a_piped_flac_cut_within_a_frame_is_truncated():
     assert fault_of(piped("-f", "flac")[:-500]) == "truncated"
 
 
-@pytest.mark.parametrize(("form", "subtype"), LOSSY[:2])
-def test_joined_files_are_not_read_in_part(form, subtype):
-    assert fault_of(saved(form, subtype) * 2) == "unreadable"
+@pytest.mark.parametrize(("form", "subtype"), [*LOSSY, ("WAV", "PCM_16"), ("FLAC", "PCM_16")])
+def test_joined_files_are_read_whole(form, subtype):
+    first, second = saved(form, subtype), saved(form, subtype, SAMPLES[:20_000])
+    assert np.array_equal(decode(first + second).mono(), np.r_[decode(first).mono(), decode(second).mono()])
+
+
+@pytest.mark.parametrize("options", [[], ["-write_xing", "0"], ["-id3v2_version", "0"], ["-write_id3v1", "1"]])
+def test_joined_mp3s_with_any_tags_are_read_whole(options):
+    data = piped("-metadata", "title=a", *options, "-f", "mp3")
+    assert decode(data * 3).seconds == pytest.approx(3 * decode(data).seconds, abs=0.15)
+
+
+@pytest.mark.parametrize("first", [("WAV", "PCM_16"), ("FLAC", "PCM_16"), *LOSSY])
+@pytest.mark.parametrize("tail", [("WAV", "PCM_16"), ("OGG", "VORBIS"), ("MP3", None)])
+def test_audio_after_a_stream_of_another_kind_or_rate_never_vanishes(first, tail):
+    assert fault_of(saved(*first) + saved(*tail, rate=24_000)) in ("unread-tail", "truncated")
+
+
+def test_samples_past_the_length_that_a_wav_declares_do_not_vanish():
+    data = bytearray(saved("WAV", "PCM_16"))
+    data[40:44] = (20_000).to_bytes(4, "little")
+    assert fault_of(bytes(data)) == "unread-tail"
+
+
+def test_notes_after_the_samples_are_passed_over():
+    notes = b"LIST" + (400).to_bytes(4, "little") + b"x" * 400
+    assert np.array_equal(decode(saved("WAV", "PCM_16") + notes).mono(), SAMPLES)
 
 
 def test_faults_have_their_reasons():
@@ -104,6 +128,8 @@ def test_faults_have_their_reasons():
     assert fault_of(saved("WAV", "PCM_16")[:5000]) == "truncated"
     assert fault_of(saved("WAV", "FLOAT", np.array([0, np.nan]))) == "non-finite"
     assert fault_of(saved("FLAC", "PCM_16", np.zeros(8000 * 1801, np.int16), 8000)) == "too-long"
+    assert fault_of(saved("WAV", "PCM_16", rate=768_000)) == "unsupported-rate"
+    assert fault_of(piped("-movflags", "frag_keyframe+empty_moov", "-f", "ipod")) == "unsupported-format"
 
 
 @given(st.sampled_from(LOSSLESS + LOSSY), st.integers(0, 99), st.binary(min_size=1, max_size=4))
@@ -112,4 +138,4 @@ def test_a_damaged_header_is_read_or_refused(kind, position, damage):
     try:
         assert np.isfinite(decode(data[:position] + damage + data[position + len(damage) :]).samples).all()
     except Unscorable as fault:
-        assert fault.reason in ("truncated", "unreadable", "empty", "too-long", "non-finite")
+        assert fault.kind is None and fault.reason in list(Fault)

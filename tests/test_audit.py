@@ -4,12 +4,15 @@ import shutil
 import pytest
 import safetensors.torch
 import scipy.stats
+import soundfile
 
 from harness import api
 from harness.analysis.audit import chance_to_find
-from harness.rows import Exclusion
-from tests.conftest import STORE, keep_rows
-from tests.support.bundles import with_rows, with_transcript
+from harness.bundle.archive import read_archive
+from harness.bundle.rows import Exclusion
+from harness.models.networks.ge2e import Ge2e
+from tests.conftest import STORE, keep_rows, write_manifest
+from tests.support.bundles import failed_checks, resealed, with_rows, with_transcript
 
 
 def test_an_honest_zip_passes_and_the_record_can_be_signed(cli, scored, signed, key, tmp_path):
@@ -57,11 +60,10 @@ def test_swapped_audio_is_caught_by_its_hash_or_by_its_sound(cli, scored, data, 
     shutil.copy(data / "generated" / "number.wav", data / "generated" / "plain.wav")
     assert "generated/plain.wav: the bundle has" in cli("audit", scored.path, "--data", data, "--sample", 1, code=1).out
     plain, number = scored.bundle.rows[:2]
-    audio = plain.inputs["audio"].model_copy(update={"sha256": number.inputs["audio"].sha256})
+    audio = number.inputs["audio"].model_copy(update={"path": plain.inputs["audio"].path})
     keep_rows(data, "plain")
-    forged = with_rows(
-        scored.bundle, [plain.model_copy(update={"inputs": plain.inputs | {"audio": audio}})], tmp_path / "forged", key
-    )
+    swapped = plain.model_copy(update={"inputs": plain.inputs | {"audio": audio}})
+    forged = with_rows(scored.bundle, [swapped], tmp_path / "forged", key, data / "meta.lst")
     assert [finding.id for finding in api.audit(forged, data, sample=None).differing] == ["plain"]
 
 
@@ -127,3 +129,69 @@ def test_a_list_with_the_authors_absolute_paths_is_audited_from_another_folder(d
     (data / "meta.lst").write_text(f"plain|Text|{data}/prompts/lj.wav\n")
     api.run(data / "paper.yaml", tmp_path / "b", models="small", metrics=["sim"])
     assert api.audit(tmp_path / "b", data.rename(tmp_path / "my copy")).outcome == "passed"
+
+
+def test_a_short_list_under_the_hash_of_the_whole_one_is_caught(cli, scored, data, key, tmp_path):
+    keep_rows(data, "plain", "number", "hyphen")
+    forged = with_rows(scored.bundle, scored.bundle.rows[:3], tmp_path / "forged", key)
+    assert "meta.lst: the bundle has the SHA-256" in cli("audit", forged, "--data", data, "--all", code=1).out
+    printed = cli("audit", forged, "--data", data, "--list", scored.data / "meta.lst", code=1).out
+    assert "List: meta.lst, named by the auditor (not a recognised list, 10 rows" in printed
+    assert "ours/curly: in your list, but not in the bundle" in printed
+
+
+def test_the_record_of_a_failed_audit_does_not_pass_and_cannot_be_reworded(cli, scored, data, key, tmp_path):
+    shutil.copy(data / "generated" / "number.wav", data / "generated" / "plain.wav")
+    cli("audit", scored.path, "--data", data, "--out", tmp_path / "audit", code=1)
+    cli("sign", tmp_path / "audit", "--key", key)
+    printed = cli("verify", tmp_path / "audit", code=1).out
+    assert "Passed" not in printed
+    assert printed.splitlines()[-1] == "The record is intact, and the audit that it records FAILED."
+    reworded = resealed(
+        read_archive(tmp_path / "audit"), tmp_path / "b", key, audit=lambda a: a.update(outcome="passed")
+    )
+    assert failed_checks(reworded) == ["format"]
+
+
+def test_what_the_auditor_lacks_is_inconclusive(cli, data, tmp_path, monkeypatch):
+    keep_rows(data, "plain", "number")
+    api.run(data / "paper.yaml", tmp_path / "b", models="small", metrics=["sim"])
+    (data / "generated" / "plain.wav").unlink()
+
+    def out_of_memory(self, batch):
+        raise MemoryError
+
+    monkeypatch.setattr(Ge2e, "forward", out_of_memory)
+    printed = cli("audit", tmp_path / "b", "--data", data, "--out", tmp_path / "audit", code=3).out
+    assert "you lack generated/plain.wav" in printed
+    assert "your machine ran out of memory" in printed
+    assert "its outcome is: inconclusive" in cli("verify", tmp_path / "audit", code=3).out
+
+
+def test_one_system_released_elsewhere_as_flac_is_audited_and_the_other_is_named(cli, data, tmp_path):
+    keep_rows(data, "plain", "number")
+    shutil.copytree(data / "generated", data / "baseline")
+    manifest = write_manifest(data, systems={"ours": "generated", "baseline": "baseline"})
+    api.run(manifest, tmp_path / "b", models="small", metrics=["sim"])
+    (released := tmp_path / "released").mkdir()
+    for name in ("plain", "number"):
+        soundfile.write(released / f"{name}.flac", *soundfile.read(data / "generated" / f"{name}.wav"))
+    for name in ("generated", "baseline"):
+        shutil.rmtree(data / name)
+    assert "--system ours=FOLDER" in cli("audit", tmp_path / "b", "--data", data, code=4).err
+    options = ["--data", data, "--system", f"ours={released}"]
+    assert "Passed, except baseline, which this audit skipped." in cli("audit", tmp_path / "b", *options).out
+    cli("export", tmp_path / "b", "--format", "html", *options)
+    samples, rate = soundfile.read(released / "plain.flac")
+    soundfile.write(released / "plain.flac", samples * 0.99, rate)
+    cli("audit", tmp_path / "b", *options, code=1)
+
+
+def test_a_stripped_flag_or_a_false_length_is_caught(data, key, tmp_path):
+    keep_rows(data, "narrowband")
+    bundle = api.run(data / "paper.yaml", models="small", metrics=["sim"])
+    (row,) = bundle.rows
+    longer = row.inputs | {"audio": row.inputs["audio"].model_copy(update={"seconds": 9.0})}
+    for name, change in {"flags": {"flags": ()}, "length": {"inputs": longer}}.items():
+        forged = with_rows(bundle, [row.model_copy(update=change)], tmp_path / name, key)
+        assert api.audit(forged, data).outcome == "failed"

@@ -4,14 +4,18 @@ import pytest
 import yaml
 
 from harness import api
+from harness.bundle.rows import Rating
 from tests.support.bundles import made_up, row
 
 ROWS = [row(number, heard="a b c x" if number % 3 else None) for number in range(30)]  # WER 16.666...%
 
 
-def manifest(tmp_path, claims, **fields):
+def manifest(tmp_path, claims, listed=ROWS, **fields):
+    """Someone else's, with its list beside it."""
     base = {"format": 1, "name": "p", "protocol": "lemas", "utterances": "l.csv", "systems": {"ours": "o"}}
     claims = [{"system": "ours", "language": "en", "metric": "wer"} | claim for claim in claims]
+    lines = (f"{each.id},{each.text},{each.language},{each.inputs['prompt'].path}\n" for each in listed)
+    (tmp_path / "l.csv").write_text("id,text,language,prompt\n" + "".join(lines))
     (tmp_path / "claims.yaml").write_text(yaml.safe_dump(base | {"claims": claims} | fields))
     return tmp_path / "claims.yaml"
 
@@ -47,7 +51,7 @@ def test_the_printed_digits_set_the_tolerance(cli, tmp_path, value, verdict):
 )
 def test_a_matching_number_is_not_comparable_for_a_reason(cli, tmp_path, rows, bundle, claim, fields, reason):
     made_up(rows, tmp_path / "b", **bundle)
-    printed = cli("claims", manifest(tmp_path, [{"value": "16.67"} | claim], **fields), tmp_path / "b").out
+    printed = cli("claims", manifest(tmp_path, [{"value": "16.67"} | claim], rows, **fields), tmp_path / "b").out
     assert reason in printed
     assert "16.67  16.667" in printed
     assert "1 not comparable" in printed
@@ -83,3 +87,53 @@ def test_the_demo_clips_give_no_verdict_on_table_4(lemas_demo):
     assert len(verdicts) == 65
     assert {verdict.verdict for verdict in verdicts} == {"not comparable"}
     assert all(verdict.cell.value is not None for verdict in verdicts)
+
+
+def own(value, **fields):
+    return [{"system": "ours", "metric": "wer", "value": value} | fields]
+
+
+@pytest.mark.parametrize(("value", "matches"), [("16.67", True), ("16.7", True), ("16.66", False), ("1.00", False)])
+def test_an_authors_own_claim_matches_the_bundle_or_differs_whatever_the_models(cli, tmp_path, value, matches):
+    bundle = made_up(ROWS, tmp_path / "b", "small", claims=own(value, not_comparable="Trust me"))
+    (tmp_path / "paper.yaml").write_text(bundle.manifest_text)
+    for words in ([tmp_path / "b"], [api.export(tmp_path / "b", "zip")], [tmp_path / "paper.yaml", tmp_path / "b"]):
+        (verdict,) = json.loads(cli("claims", *words, "--json", code=int(not matches)).out)["verdicts"]
+        assert verdict["verdict"] == ("matches the bundle" if matches else "differs")
+
+
+def test_an_own_claim_on_what_does_not_exist_does_not_pass(cli, tmp_path):
+    made_up(ROWS, tmp_path / "a", claims=own("1.0", system="our"))
+    assert "there is no system our" in cli("claims", tmp_path / "a", code=2).err
+    made_up(ROWS, tmp_path / "b", claims=own("1.0", language="de"))
+    assert "the bundle has no such number" in cli("claims", tmp_path / "b", code=1).out
+
+
+def test_leaving_out_single_rows_reproduces_nothing_even_if_both_manifests_do(tmp_path):
+    rows, exclude = [*ROWS, row(99, heard="")], [{"id": "u99", "reason": "Hard"}]
+    path = manifest(tmp_path, [{"value": "16.67"}], rows, exclude=exclude)
+    assert api.claims(path, made_up(rows, exclude=exclude)).verdicts[0].reasons == [
+        "a subset: single rows are left out"
+    ]
+
+
+def test_a_claim_is_held_to_its_list(tmp_path):
+    bundle, other = made_up(ROWS), [row(number, "w x y z") for number in range(30)]
+    path = manifest(tmp_path, [{"value": "16.67"}], other)
+    assert api.claims(path, bundle).verdicts[0].reasons == ["another list: not the rows of l.csv"]
+    (tmp_path / "l.csv").unlink()
+    assert api.claims(path, bundle).verdicts[0].reasons[0].startswith("the list could not be checked")
+    (tmp_path / "pins").write_text(f"{'a' * 64}  l.csv\n")
+    path.write_text(f"{path.read_text()}checksums: pins\n")
+    assert api.claims(path, bundle).verdicts[0].reasons == ["another list: not the one that the claim's manifest pins"]
+
+
+def test_a_preference_among_three_systems_must_name_its_pair():
+    rows = [row(0, system=name) for name in "abc"]
+    pairs = {("a", "c"): 75, ("b", "c"): 25}
+    ratings = [Rating(listener="l", id="u0", language="en", a=a, b=b, preference=v) for (a, b), v in pairs.items()]
+    claim = {"system": "c", "metric": "preference", "value": "75"}
+    with pytest.raises(api.BadInput, match="against a or b"):
+        api.claims(made_up(rows, ratings=ratings, claims=[claim]))
+    report = api.claims(made_up(rows, ratings=ratings, claims=[claim | {"against": name} for name in "ab"]))
+    assert [verdict.verdict for verdict in report.verdicts] == ["matches the bundle", "differs"]

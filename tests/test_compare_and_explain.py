@@ -44,6 +44,7 @@ def test_rows_are_paired_only_where_the_lists_agree(tmp_path):
     made_up([row(0, "another text", system="a"), *system("a", 5, 30)[1:]], tmp_path / "y")
     comparison = api.compare(tmp_path / "x", tmp_path / "y")
     assert (comparison.cells[0].paired, comparison.cells[0].left_out, comparison.cells[0].difference) == (29, 11, 0)
+    assert comparison.cells[0].verdict == "no verdict: the lists differ"
     assert comparison.differs["list"] == [
         "10 row(s) only in A, such as u30",
         "1 row(s) have the same ID and another text, language or prompt",
@@ -80,3 +81,74 @@ def test_dialects_and_causes_by_hand(cli, tmp_path):
 def test_the_references_dialect_is_the_official_number_in_every_language(lemas_demo):
     for each in api.explain(lemas_demo.path).systems:
         assert each.dialects[0].value == pytest.approx(each.official) == lemas_demo.bundle.value("wer", each.system)
+
+
+def test_explain_says_when_no_dialect_comes_near_and_shows_both_of_lemas_rules(cli, tmp_path):
+    made_up([row(0, "¿Dónde está el tren?", "Dónde está el tren", language="es")], tmp_path / "x")
+    assert "No dialect comes near the claimed 12%" in cli("explain", tmp_path / "x", "--claim", 12).out
+    dialects = {dialect.name: dialect.value for dialect in api.explain(tmp_path / "x").systems[0].dialects}
+    assert (dialects["seed-tts-eval"], dialects["LEMAS, as this tool scores it"], dialects["OmniVoice"]) == (0.25, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("whose", "verdict"),
+    [
+        ({"system": "b"}, "no verdict: the sides leave out different rows"),
+        ({}, "no verdict: the gap may come from the rows that are left out"),
+    ],
+)
+def test_declaring_one_of_two_equal_systems_bad_rows_does_not_make_it_better(whose, verdict):
+    rows = [
+        row(n, heard="" if n % 10 == bad else None, system=name)
+        for name, bad in (("a", 0), ("b", 1))
+        for n in range(200)
+    ]
+    bundle = made_up(rows, exclude=[{"id": f"u{n}", "reason": "Hard"} | whose for n in range(1, 200, 10)])
+    assert api.compare((bundle, "a"), (bundle, "b")).cells[0].verdict == verdict
+
+
+def test_an_interval_that_leaves_out_zero_is_explained_where_no_difference_is_shown():
+    explained = 0
+    for wrong in range(1, 12):
+        bundle = made_up([*system("a", wrong), *system("b", 0)])
+        cell = api.compare((bundle, "a"), (bundle, "b")).cells[0]
+        if cell.verdict == "no difference shown" and cell.high < 0:
+            assert "chance" in cell.notes[0]
+            explained += 1
+    assert explained
+
+
+def test_how_the_audio_was_made_is_named_as_the_authors_word(cli, tmp_path):
+    made_up([*system("a", 1), *system("b", 1)], tmp_path / "x", generation={"a": {"nfe": "32"}, "b": {"nfe": "16"}})
+    assert "authors' word: nfe: 32 against 16" in cli("compare", f"{tmp_path}/x:a", f"{tmp_path}/x:b").out
+
+
+@pytest.mark.parametrize(
+    ("tonight", "fields", "margins", "finding"),
+    [
+        (system("a", 2, 4), {}, "wer=6.25,sim=0", None),
+        (system("a", 0, 4), {}, "wer=0", None),
+        (system("a", 2, 4), {}, "wer=6.2", "worse by 6.250"),
+        ([row(n, heard="", sim=0.0, system="a") for n in range(4)], {}, "wer=100,sim=0.005", "worse by 0.015"),
+        (system("a", 1, 3), {}, "wer=50", "the lists differ"),
+        (system("a", 1, 4), {"models": "small"}, "wer=50", "the scorers differ"),
+        (system("a", 1, 4), {"exclude": [{"id": "u0", "reason": "Hard"}]}, "wer=50", "A leaves out 0 row(s), and B 1"),
+        (system("a", 1, 4, lost=True), {}, "wer=50", "a side has no total"),
+        (system("a", 1, 4), {}, "dnsmos=1", "a side does not have it"),
+    ],
+)
+def test_the_gate_weighs_totals_at_any_size(cli, tmp_path, tonight, fields, margins, finding):
+    made_up(system("a", 1, 4), tmp_path / "x")
+    made_up(tonight, tmp_path / "y", **fields)
+    printed = cli("compare", tmp_path / "x", tmp_path / "y", "--fail-if-worse", margins, code=int(bool(finding))).out
+    assert (finding or "The gate is passed") in printed
+
+
+def test_the_gate_goes_set_by_set_and_refuses_a_margin_that_cannot_fail():
+    def night(hard):
+        return made_up([*system("a", 4 - hard, 4, set="en"), *system("a", hard, 5, set="hard")])
+
+    assert [each.holds for each in api.compare(night(0), night(4), fail_if_worse={"wer": 1}).gate] == [True, False]
+    for margins in ("wer=nan", "wer=inf", "wre=1", "pitch_std=1", "wer", ""):
+        with pytest.raises(api.BadInput, match="--fail-if-worse"):
+            api.compare(night(0), night(0), fail_if_worse=margins)

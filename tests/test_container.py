@@ -11,8 +11,10 @@ from harness import api
 from harness.container import launcher
 from harness.container.image import engine
 from tests.conftest import keep_rows, write_manifest
+from tests.support import seeded
 from tests.support.bundles import assert_same_rows
 from tests.support.installs import installed_wheel, output_of
+from tests.support.layouts import LAYOUTS
 from tests.support.paths import ROOT, SHARED_DATA, shared
 
 with_engine = pytest.mark.skipif(
@@ -140,3 +142,20 @@ def test_every_metric_is_scored_in_the_image_and_audited_in_and_outside_it(tag, 
     inside = json.loads(cli("audit", api.export(tmp_path / "b", "zip"), "--data", data, "--container", "--json").out)
     assert (inside["outcome"], inside["container"]["image_id_source"]) == ("passed", "declared by the launcher")
     cli("audit", tmp_path / "b", "--data", data)
+
+
+@with_engine
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_each_further_benchmark_runs_in_the_image(tag, cli, tmp_path, name):
+    data = LAYOUTS[name](tmp_path / "data")
+    outputs = shutil.move(data.parent / ("results" if name == "cv3" else "outputs"), tmp_path / "elsewhere")
+    pattern = {"minimax": "/{set}", "cv3": "/{set}/wavs"}.get(name, "")
+    options = [data, "--models", "small", "--metrics", "wer,sim"]
+    system = ["--system", f"ours={outputs}{pattern}"]
+    if name == "cv3":
+        models = {"speaker": "eres2net", "utmos": "utmos"}
+        options[-1] += ",utmos"
+        system += [f"--model={role}={pin}@{seeded.from_layout(pin, tmp_path / pin)}" for role, pin in models.items()]
+    cli("run", *options, *system, "--container", "--out", tmp_path / "b")
+    assert api.load(tmp_path / "b").provenance.runs[0].container
+    cli("audit", tmp_path / "b", "--data", data.parent, *system, "--sample", 1)

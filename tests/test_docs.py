@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 import typer
+from harness.protocols.protocol import settings_of
 
 from harness import __version__, api
+from harness.bundle.pins import all_pins
 from harness.cli.main import app
 from harness.metrics import METRICS, SCALES
-from harness.models.pins import all_pins
-from harness.protocols.protocol import settings_of
 from tests.support.paths import ROOT, SAMPLE, shared
 from tests.support.processes import modules_loaded_by
 

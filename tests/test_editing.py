@@ -5,17 +5,21 @@ import subprocess
 import numpy as np
 import pytest
 import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
 
 from harness import api
+from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Heard
 from harness.metrics.spelling import spelled
 from harness.metrics.wdtw import preserved, wdtw
 from tests.conftest import program, write_manifest
-from tests.support.bundles import with_rows
+from tests.support.bundles import rules_of, with_rows
 from tests.support.paths import SAMPLE, shared
 from tests.support.textgrids import textgrid
 
 SOURCE = [("the", 0.10), ("cat", 0.30), ("sat", 0.40), ("down", 0.50)]
 EDITED = [("the", 0.15), ("big", 0.20), ("dog", 0.35), ("sat", 0.30), ("down", 0.60)]
+BY_GRIDS = {"wdtw.aligner": "textgrids-or-ctc"}
 
 
 def test_wdtw_worked_by_hand():
@@ -25,20 +29,24 @@ def test_wdtw_worked_by_hand():
     assert preserved([("a", 1), ("b", 2)], [("b", 3), ("a", 4)]) == ([("b", 2)], [("b", 3)])
 
 
-def grid(words):
+def grid(words, clip):
+    """With silence from the last word to the clip's end."""
     ends = np.cumsum([seconds for _, seconds in words])
-    return textgrid(words=[(end - seconds, end, word) for (word, seconds), end in zip(words, ends, strict=True)])
+    spoken = [(end - seconds, end, word) for (word, seconds), end in zip(words, ends, strict=True)]
+    return textgrid(words=[*spoken, (ends[-1], max(ends[-1], soundfile.info(clip).duration), "")])
 
 
-def test_textgrids_come_first_and_must_match_the_text(data, key, tmp_path):
-    (data / "source.TextGrid").write_text(grid([("sil", 0.25), *SOURCE]))
+def test_textgrids_are_a_departure_and_must_match_the_text(data, key, tmp_path, empty_store):
+    (data / "source.TextGrid").write_text(grid([("sil", 0.25), *SOURCE], data / "prompts" / "lj.wav"))
     grids = {
         "plain": EDITED,
-        "number": [("the", 0.1), ("<unk>", 1), ("dog", 1), ("sat", 0.4), ("down", 0.5)],
+        "number": [("the", 0.1), ("<unk>", 0.5), ("dog", 0.5), ("sat", 0.4), ("down", 0.5)],
         "curly": SOURCE,
     }
     for name, words in grids.items():
-        (data / "generated" / f"{name}.TextGrid").write_text(grid([("", 0.5), *words]))
+        (data / "generated" / f"{name}.TextGrid").write_text(
+            grid([("", 0.1), *words], data / "generated" / f"{name}.wav")
+        )
     shared_fields = {
         "text": "The big dog sat down.",
         "source_text": "The cat sat down!",
@@ -46,7 +54,11 @@ def test_textgrids_come_first_and_must_match_the_text(data, key, tmp_path):
         "alignment": "source.TextGrid",
     }
     (data / "list.jsonl").write_text("\n".join(json.dumps({"id": name} | shared_fields) for name in grids))
-    bundle = api.run(write_manifest(data, protocol="librispeech-edit", utterances="list.jsonl"), metrics=["wdtw"])
+    fields = {"protocol": "librispeech-edit", "utterances": "list.jsonl", "settings": BY_GRIDS}
+    bundle = api.run(write_manifest(data, **fields), metrics=["wdtw"])
+    assert not bundle.results.comparable
+    assert "textgrids=3@" in bundle.results.fingerprint
+    assert not bundle.provenance.models and not list(empty_store.glob("*/*"))
     worked, only_the_edit, mismatched = bundle.rows
     assert (worked.scores["wdtw"], only_the_edit.scores["wdtw"]) == pytest.approx((0.121951, 0), abs=1e-6)
     assert "aligned-by-textgrids" in worked.flags
@@ -136,9 +148,57 @@ def test_real_edits_run_end_to_end(cli, tmp_path, protocol):
     if protocol == "librispeech-edit":
         (listed.parent / "test.jsonl").write_text("\n".join(json.dumps(row) for row in rows if row["language"] == "en"))
         shutil.copytree(listed.parent / "lemas-edit", listed.parent / "outputs" / "ours")
-    cli("run", protocol, "--data", listed.parent, "--models", "small", "--out", tmp_path / "b")
+    printed = cli("run", protocol, "--data", listed.parent, "--models", "small", "--out", tmp_path / "b").out
+    assert "speech-harness's own measure" in printed
+    assert ("not on the scale of the published" in printed) == (protocol == "librispeech-edit")
     bundle = api.load(tmp_path / "b")
     assert all(row.scores["sim"] > 0.8 for row in bundle.rows)
     if protocol == "librispeech-edit":
         assert bundle.value("wdtw") < 0.1 < bundle.value("dnsmos")
     cli("audit", tmp_path / "b", "--data", listed.parent, "--sample", 3)
+
+
+def misses(before, after, heard):
+    return TRANSCRIPT_RULES["edit-misses/1"](Heard(after, heard, "en", rules_of("en"), (before, after)))
+
+
+@pytest.mark.parametrize(
+    ("after", "heard", "rate"),
+    [
+        ("the big dog sat down", "The big dog sat down.", 0),
+        ("the big dog sat down", "a big dog sat town", 0),
+        ("the dog sat down", "the fog sat down", 0.5),
+        ("the dog sat down", "a cat sat town", 1),
+        ("the sat down", "", 1),
+        ("the dog sat up", "the dog sat down", 0.5),
+    ],
+)
+def test_edits_missed_by_hand(after, heard, rate):
+    assert misses("the cat sat down", after, heard).errors.rate == rate
+
+
+@given(*[st.lists(st.sampled_from("abcd"), min_size=1, max_size=8).map(" ".join)] * 3)
+def test_no_clip_misses_more_of_an_edit_than_the_unchanged_source(before, after, heard):
+    unchanged = misses(before, after, before)
+    assert (unchanged.errors.rate, unchanged.flags) == ((0, ("nothing-edited",)) if before == after else (1, ()))
+    assert misses(before, after, after).errors.rate == 0 <= misses(before, after, heard).errors.rate <= 1
+
+
+def test_a_grid_that_does_not_fit_its_clip_gives_no_score_and_grids_are_unused_by_default(data):
+    (data / "source.TextGrid").write_text(grid(SOURCE, data / "prompts" / "lj.wav"))
+    (data / "generated" / "plain.TextGrid").write_text(
+        textgrid(words=[(n / 3, (n + 1) / 3, w) for n, (w, _) in enumerate(SOURCE)])
+    )
+    soundfile.write(data / "generated" / "plain.wav", np.random.default_rng(0).normal(0, 0.1, 1600), 16_000)
+    text = "The cat sat down."
+    fields = {
+        "id": "plain",
+        "text": text,
+        "source_text": text,
+        "source": "prompts/lj.wav",
+        "alignment": "source.TextGrid",
+    }
+    (data / "list.jsonl").write_text(json.dumps(fields))
+    for settings, reason in ((BY_GRIDS, "other-duration-audio_alignment"), ({}, "too-short-audio")):
+        manifest = write_manifest(data, protocol="librispeech-edit", utterances="list.jsonl", settings=settings)
+        assert api.run(manifest, metrics="wdtw").rows[0].excluded["wdtw"].reason == reason

@@ -1,4 +1,6 @@
 import shutil
+import threading
+from concurrent.futures import Future
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import soundfile
 
 from harness import api
 from harness.engine import guard
+from harness.engine.pool import Pool
 from harness.engine.tasks import ModelJob, Task
 from harness.inputs.input_files import InputFile
 from harness.models.networks.ge2e import Ge2e
@@ -137,4 +140,17 @@ def test_guarded_precision_with_real_fp16_gives_the_fp32_rows(data, scored, monk
     bundle = api.run(data / "paper.yaml", models="small", precision="guarded")
     assert_same_rows(bundle.rows, scored.bundle.rows[:3])
     (record,) = bundle.provenance.runs[0].guards
-    assert 0 < record.largest_drift < 0.5
+    assert 0 < record["largest_drift"] < 0.5
+
+
+def test_a_worker_that_never_starts_holds_up_nothing_and_one_that_starts_late_is_used():
+    def worker(model_job, tasks):
+        answer = Future()
+        answer.set_result({task.key: {"device": "cpu"} for task in tasks})
+        return answer
+
+    never, late = Future(), Future()
+    threading.Timer(0.05, late.set_result, [None]).start()
+    pool = Pool([], (), lambda: None, api.Progress(), {never: pytest.fail, late: worker})
+    tasks = [Task(InputFile("", b"", str(number)), ()) for number in range(20)]
+    assert len({key for batch in pool.run(ModelJob.of("pitch", None), tasks) for key in batch}) == 20

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.errors import BadInput
-from harness.inputs import utterances
+from harness.inputs import list_lines, utterances
 from harness.inputs.utterances import Utterance, read_list
 
 CLEAN = [
@@ -99,7 +99,8 @@ def test_a_list_with_no_language_says_how_to_give_one(tmp_path):
 
 
 def test_too_many_rows_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(utterances, "MOST_ROWS", 3)
+    for module in (utterances, list_lines):
+        monkeypatch.setattr(module, "MOST_ROWS", 3)
     with pytest.raises(BadInput, match="limit of 3 rows"):
         read(tmp_path, "a.lst", "".join(f"{number}|text\n" for number in range(4)))
 
@@ -147,3 +148,33 @@ def test_no_row_is_lost_whatever_its_text(tmp_path, texts):
     lines = (json.dumps({"id": str(number), "text": text}, ensure_ascii=False) for number, text in enumerate(texts))
     rows = read(tmp_path, "a.jsonl", "\n".join(lines), compose=False)
     assert [utterance.text for utterance, _ in rows] == [text.strip() for text in texts]
+
+
+def test_a_sorted_csv_does_not_lose_the_rows_above_its_header(tmp_path):
+    with pytest.raises(BadInput, match="line 1: this could be a row, but the header is on line 3"):
+        read(tmp_path, "a.csv", "curly,One\nhyphen,Two\nid,text\nplain,Three\n")
+
+
+def test_zipvoices_list(tmp_path):
+    content = '007\t"x\tp/a b.wav\tHello, there.\r\nголос\ty\tp/ж.wav\tBye\t\r\n'
+    assert read(tmp_path, "test.tsv", content) == CLEAN
+    with pytest.raises(BadInput, match="line 3: expected an ID, prompt text, prompt audio and text"):
+        read(tmp_path, "test.tsv", f"{content}c\tNo prompt\n")
+
+
+def test_kaldis_list(tmp_path):
+    (tmp_path / "prompt_wav.scp").write_text("голос p/ж.wav\n007\tp/a b.wav\n", "utf-8")
+    assert read(tmp_path, "text", "007 Hello, there.\nголос\tBye\n") == CLEAN
+    with pytest.raises(BadInput, match="has no line for the ID other"):
+        read(tmp_path, "text", "other Hello\n")
+    (tmp_path / "prompt_wav.scp").write_text("007 sox a.wav -t wav - |\n")
+    with pytest.raises(BadInput, match="Commands are never run"):
+        read(tmp_path, "text", "007 Hello\n")
+
+
+def test_librispeech_pcs_list(tmp_path):
+    ((utterance, paths),) = read(
+        tmp_path, "a.lst", '12-345-0001\t3.2\t"It rained.\t12-346-0004\t5.1\t"We | stayed.\r\n'
+    )
+    assert utterance == Utterance("12-346-0004", '"We | stayed.', "en")
+    assert paths == {"prompt": "test-clean/12/345/12-345-0001.flac", "reference": "test-clean/12/346/12-346-0004.flac"}

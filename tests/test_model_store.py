@@ -1,3 +1,4 @@
+import contextlib
 import hashlib
 import http.server
 import shutil
@@ -7,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import api
-from harness.models.pins import Pin, all_pins
+from harness.bundle.pins import Pin, all_pins
 from harness.models.store.model_store import ModelStore, every_file
 from tests.conftest import STORE
 
@@ -15,42 +16,80 @@ CONTENT = bytes(range(256)) * 4096
 
 
 class Hub(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
+    def do_HEAD(self):
         server = self.server
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) * server.resumes
-        server.starts.append(start)
-        self.send_response(server.status or (206 if start else 200))
-        self.send_header("Content-Length", str(len(server.content) - start))
+        if self.path.endswith("w.bin"):
+            server.tokens.add(self.headers.get("Authorization"))
+        status = server.statuses.pop(0) if server.statuses else server.status or (server.resumed if start else 200)
+        self.send_response(status)
+        headers = {"Content-Length": len(server.content) - start, "ETag": '"toy"', "X-Repo-Commit": "0" * 40}
+        if start:
+            headers["Content-Range"] = f"bytes {start}-{len(server.content) - 1}/{len(server.content)}"
+        if status == 429:
+            headers["Retry-After"] = 1
+        for name, value in headers.items():
+            self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(server.content[start:][: server.cuts.pop(0) if server.cuts else None])
+        return start
+
+    def do_GET(self):
+        server, start = self.server, self.do_HEAD()
+        server.starts.append(start)
+        with contextlib.suppress(ConnectionError):
+            self.wfile.write(server.content[start:][: server.cuts.pop(0) if server.cuts else None])
 
     def log_message(self, *details):
         pass
 
 
 @pytest.fixture
-def hub(monkeypatch):
+def hub(monkeypatch, tmp_path):
+    """Every pin's files come from here, and other tools' caches are empty."""
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        vars(server).update(content=CONTENT, starts=[], cuts=[], status=None, resumes=True)
+        vars(server).update(content=CONTENT, starts=[], cuts=[], status=None, statuses=[], tokens=set())
+        vars(server).update(resumes=True, resumed=206)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        address = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setenv("HF_ENDPOINT", address)
+        monkeypatch.setitem(PIN.origin, "url", f"{address}/{{file}}")
+        for name in ("HF_HUB_CACHE", "MODELSCOPE_CACHE"):
+            monkeypatch.setenv(name, str(tmp_path / name))
         yield server
         server.shutdown()
 
 
-PIN = Pin.model_validate(
+ON_THE_HUB = Pin.model_validate(
     all_pins()["whisper-tiny"].model_dump()
     | {"name": "toy", "files": {"w.bin": {"size": len(CONTENT), "sha256": hashlib.sha256(CONTENT).hexdigest()}}}
 )
+PIN = ON_THE_HUB.model_copy(update={"origin": {"kind": "url"}})
 
 
-def fetch(folder):
-    ModelStore(folder).provide(every_file([PIN]))
+def fetch(folder, pin=PIN):
+    ModelStore(folder).provide(every_file([pin]))
     return (folder / "toy" / "w.bin").read_bytes()
 
 
-def test_a_broken_download_resumes(hub, tmp_path):
-    hub.cuts = [2**18, 2**18]
+@pytest.mark.parametrize("pin", [PIN, ON_THE_HUB], ids=["url", "hub"])
+def test_a_busy_server_is_waited_for_and_only_the_hub_gets_the_token(hub, tmp_path, monkeypatch, pin):
+    monkeypatch.setenv("HF_TOKEN", "hf_made_up")
+    hub.statuses = [429] * 3
+    assert fetch(tmp_path, pin) == CONTENT
+    assert hub.tokens == {"Bearer hf_made_up" if pin is ON_THE_HUB else None}
+
+
+@pytest.mark.parametrize("place", ["HF_HUB_CACHE/models--a--b/blobs/123", "MODELSCOPE_CACHE/hub/iic/model/model.pt"])
+def test_a_file_in_another_tools_cache_is_not_downloaded_again(hub, tmp_path, place):
+    (tmp_path / place).parent.mkdir(parents=True)
+    (tmp_path / place).write_bytes(CONTENT)
+    (tmp_path / place).with_name("0-damaged").write_bytes(CONTENT[::-1])
+    assert (fetch(tmp_path), hub.starts) == (CONTENT, [])
+
+
+@pytest.mark.parametrize("status", [206, 200])
+def test_a_broken_download_resumes_by_its_content_range(hub, tmp_path, status):
+    hub.cuts, hub.resumed = [2**18, 2**18], status
     assert fetch(tmp_path) == CONTENT
     assert hub.starts == [0, 2**18, 2**19]
 

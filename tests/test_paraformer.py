@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 import soundfile
 import torch
+import yaml
 
 from harness import api
-from harness.metrics.text import simplified
+from harness.bundle.pins import all_pins
+from harness.bundle.rules.chinese import simplified
+from harness.files import sha256_file
 from harness.models.torch_adapter import seed_of
 from tests.support import seeded
-from tests.support.paths import SAMPLE
+from tests.support.paths import SAMPLE, shared
 from tests.support.processes import finish, without_network
 
 PINS = {"Paraformer": "paraformer-zh", "SeacoParaformer": "seaco-paraformer-zh"}
@@ -66,3 +69,27 @@ def test_a_run_in_both_languages_needs_no_network(scored, data, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert [cell["scored"] for cell in json.loads(done.stdout)["cells"]] == [1, 1, 1, 1, 2, 2]
+
+
+def test_both_real_seaco_configs_are_the_pins_and_build_a_model_with_no_dither(tmp_path):
+    from funasr import AutoModel
+
+    configs = [shared("model-configs") / f"seaco-{name}.yaml" for name in ("master", "v2.0.9")]
+    assert {sha256_file(path) for path in configs} == all_pins()["seaco-paraformer-zh"].files[
+        "config.yaml"
+    ].accepted.keys()
+    folder = seeded.paraformer(tmp_path / "model", "SeacoParaformer")
+    shutil.copy(configs[0], folder / "config.yaml")
+    (folder / "tokens.json").write_text(
+        json.dumps(["<blank>", "<s>", "</s>", *map(chr, range(0x4E00, 0x6ED0)), "<unk>"])
+    )
+    config = yaml.safe_load(configs[0].read_bytes())
+    config["tokenizer_conf"]["token_list"] = str(folder / "tokens.json")
+    built = AutoModel(**config, device="cpu", disable_update=True, seed=7, ncpu=torch.get_num_threads())
+    torch.save(built.model.state_dict(), folder / "model.pt")
+    clip = soundfile.read(SAMPLE / "generated" / "curly.wav", dtype="float32")[0]
+    theirs = AutoModel(model=str(folder), disable_update=True, device="cpu", ncpu=torch.get_num_threads())
+    expected = theirs.generate(input=clip, batch_size_s=300)[0]["text"]  # With no seed.
+    assert (config["frontend_conf"]["dither"], bool(expected)) == (0, True)
+    assert transcripts(f"asr-zh=seaco-paraformer-zh@{folder}", [clip]) == [simplified(expected)]
+    (folder / "model.pt").unlink()

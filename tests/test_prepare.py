@@ -8,9 +8,11 @@ import threading
 import pytest
 
 from harness import api
-from harness.protocols.lemas import LEMAS
+from harness.bundle.rules.tables import PROTOCOLS
 from harness.workflows import preparing
 from tests.support.paths import shared
+
+LEMAS = PROTOCOLS["lemas/1"]
 
 
 @pytest.fixture

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import api
+from harness.bundle.rules.details import pooled_shape
 from harness.metrics.dtw import symmetric_distance
-from harness.metrics.pitch import moments, pooled_shape
+from harness.metrics.pitch import moments
 from tests.conftest import write_manifest
 from tests.support.paths import SAMPLE, known
 from tests.support.textgrids import textgrid

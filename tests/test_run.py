@@ -63,7 +63,7 @@ def test_quirks_of_the_sample_are_flagged(scored):
     assert flags["plain"] == ()
 
 
-def test_a_declared_exclusion_keeps_its_score_and_shows_both_totals(cli, data):
+def test_a_declared_exclusion_gives_a_second_total_only_if_every_such_row_has_a_score(cli, data):
     write_manifest(
         data,
         exclude=[{"id": "silence.wav", "metric": "wer", "reason": "Known dropout"}, {"id": "plain", "reason": "Lost"}],
@@ -72,8 +72,14 @@ def test_a_declared_exclusion_keeps_its_score_and_shows_both_totals(cli, data):
     bundle, printed = run(cli, data)
     wer = bundle.results.cells[0]
     assert (bundle.results.status, wer.scored, wer.excluded, wer.declared) == ("complete", 8, 2, 2)
-    assert (wer.value, wer.value_with_excluded) == pytest.approx((2.325 / 8, 3.325 / 9))
-    assert "2 exclusion(s) declared; with them, 36.944." in printed.out
+    assert (wer.value, wer.value_with_excluded) == (pytest.approx(2.325 / 8), None)
+    assert "not all of the declared ones have a score" in printed.out
+    shutil.copy(SAMPLE / "generated" / "plain.wav", data / "generated")
+    bundle, printed = run(cli, data, "--force")
+    assert bundle.results.cells[0].value_with_excluded == pytest.approx(0.3525)
+    for text in (printed.out, *(api.export(bundle, form) for form in ("markdown", "latex", "methods"))):
+        assert "with the declared ones, 35.250" in text
+    assert api.explain(bundle).systems[0].dialects[0].approximate_because.startswith("2 row(s) left out")
 
 
 @pytest.mark.parametrize("rule", [{"system": "our"}, {"id": "nobody"}, {"language": "zh"}, {"metric": "wre"}])
@@ -185,8 +191,8 @@ def test_a_bundle_gives_away_nothing_about_the_machine(data, tmp_path, monkeypat
     bundle = api.score(data / "meta.lst", outputs, language="en", models="small")
     assert bundle.results.status == "complete"
     assert {slot: file.path for slot, file in bundle.rows[0].inputs.items()} == {
-        "audio": "outputs/plain.wav",
-        "prompt": "data/prompts/lj.wav",
+        "audio": "system/plain.wav",
+        "prompt": "prompts/lj.wav",
     }
     everything = b"".join(bundle.files.values()).decode()
     for private in ("someone-private", tmp_path.name, os.environ["SPEECH_HARNESS_HOME"], f'"{socket.gethostname()}"'):
@@ -199,12 +205,13 @@ def test_provenance_records_what_produced_the_rows(scored):
     assert provenance.runs[0].packages["torch"].startswith("2.11.0")
     assert provenance.runs[0].container is None
     assert [note.covers for note in provenance.licences] == ["protocol seed-tts", "model ge2e", "model whisper-tiny"]
-    assert set(provenance.not_measured) == {"wer", "sim"}
+    audio = scored.bundle.rows[7].inputs["audio"]
+    assert (audio.rate, audio.seconds) == (8000, pytest.approx(soundfile.info(SAMPLE / audio.path).duration))
 
 
 def test_the_system_option_replaces_the_manifests_systems(cli, data):
     bundle, _ = run(cli, data, "--system", "a=generated", "--system", f"b={data / 'generated'}")
-    assert bundle.manifest.systems == {"a": "generated", "b": "generated"}
+    assert {name: spec.takes for name, spec in bundle.manifest.systems.items()} == {"a": ("a",), "b": ("b",)}
     assert bundle.value("wer", "b") == pytest.approx(0.3525)
 
 

@@ -65,7 +65,7 @@ def test_a_run_killed_five_times_ends_with_the_same_rows(job, fresh_home, tmp_pa
         (signal.SIGINT, lambda: cached_lines(fresh_home) > before),
         (signal.SIGKILL, lambda: cached_lines(fresh_home) > before),
         (signal.SIGTERM, lambda: cached_lines(fresh_home) > before),
-        (signal.SIGKILL, lambda: any(tmp_path.glob(".b.*"))),
+        (signal.SIGKILL, lambda: any(tmp_path.glob("._b.*"))),
     ]
     for stop, reached in moments:
         process = start(*job.command, "--out", out)
@@ -111,7 +111,7 @@ def test_one_process_for_each_device_and_a_lost_one_is_made_up_for(job, fresh_ho
     assert_same_rows(api.load(tmp_path / "b").rows, job.bundle.rows)
 
 
-def test_a_two_node_ray_cluster_that_loses_a_worker(job, fresh_home, tmp_path):
+def test_a_two_node_ray_cluster_that_is_busy_and_then_loses_a_worker(job, fresh_home, tmp_path):
     # Ray probes cloud metadata addresses when it starts, so it only ever starts with nothing but loopback.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
     local = {"HOME": str(tmp_path), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -125,6 +125,7 @@ def test_a_two_node_ray_cluster_that_loses_a_worker(job, fresh_home, tmp_path):
         timeout=400,
     )
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "Waiting for the cluster" in done.stdout
     assert "A worker was lost" in done.stdout
     assert_same_rows(api.load(tmp_path / "b").rows, job.bundle.rows)
 

@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 from harness import api
 from harness.bundle import archive, signatures
-from harness.bundle.keys import read_private_key
+from harness.publishing.folders import sealed
+from harness.publishing.keys import read_private_key
+from harness.publishing.signing import make_signature
 from tests.conftest import program
 from tests.support.paths import ROOT
 
@@ -81,7 +83,7 @@ def test_added_removed_and_changed_files_are_all_named(signed, key):
 @settings(max_examples=250)
 @given(st.data())
 def test_any_change_to_a_signed_bundle_fails_and_is_named(signed, key, data):
-    files = archive.read_files(signed)
+    files = archive.read_archive(signed).files
     name = data.draw(st.sampled_from(sorted(files)))
     content, path = files[name], signed / name
     other = signed / data.draw(st.sampled_from(["extra", ".hidden", "signatures/extra", "signatures/b.sigstore.json"]))
@@ -109,8 +111,8 @@ def test_any_change_to_a_signed_bundle_fails_and_is_named(signed, key, data):
 
 def test_a_signature_for_another_purpose_is_refused(signed, key, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(signatures, "_PREDICATE_TYPE", "urn:another")
-        made = signatures.make_signature(api.verify(signed).bundle_id, "author", read_private_key(key, str), {})
+        patch.setattr(signatures, "PREDICATE_TYPE", "urn:another")
+        made = make_signature(api.verify(signed).bundle_id, "author", read_private_key(key, str), {})
     (signed / SIGNATURE).write_bytes(made)
     assert "predicateType" in faults(signed)[0]
 
@@ -134,8 +136,8 @@ def test_other_tools_check_a_signature_by_the_documented_recipe(signed, key, tmp
     shutil.copy(key.with_suffix(".pub"), public)
     assert documented(title, tmp_path).returncode != 0
     public.write_bytes(genuine)
-    files = {name: data for name, data in archive.read_files(bundle).items() if "." in name and "/" not in name}
-    for name, data in archive.sealed(files | {"rows.jsonl": b"forged"}).items():
+    files = archive.covered(archive.read_archive(bundle).files)
+    for name, data in sealed(files | {"rows.jsonl": b"forged"}).items():
         (bundle / name).write_bytes(data)
     assert documented(title, tmp_path).returncode != 0
 

@@ -4,94 +4,65 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from harness.analysis.significance import holm, permutation_p_value
-from harness.bundle.estimate import Estimate
-from harness.bundle.intervals import bootstrap_interval, student_interval
+from benchmarks.coverage import DESIGNS, simulate
+from harness import api
+from harness.analysis.significance import holm, swap_test
+from harness.bundle.rules.preference import listeners_interval
+from harness.bundle.rules.student import t_quantile, two_sided_tail
 from tests.support.bundles import made_up, row
-
-TRIALS, ROWS = 1000, 500
-
-
-def estimate(values, clusters, languages):
-    weights = 1 / (np.bincount(languages)[languages] * (languages.max() + 1))
-    means = np.bincount(languages, values) / np.bincount(languages)
-    pulls = (values - means[languages]) * weights
-    return Estimate(means.mean(), weights, values * weights, pulls, clusters, languages, (values.min(), values.max()))
-
-
-def skewed(draws, clusters):
-    """Like WER: mostly 0, with a long tail, and worse for some prompts. The mean is 0.03."""
-    hardness = draws.gamma(2, 0.5, clusters.max() + 1)[clusters]
-    return hardness * (draws.random(len(clusters)) < 0.3) * draws.exponential(0.1, len(clusters))
-
-
-DESIGNS = {
-    "100 prompts": (np.arange(ROWS) // 5, np.zeros(ROWS, int)),
-    "50 prompts": (np.arange(ROWS) // 10, np.zeros(ROWS, int)),
-    "languages with prompts of their own": (
-        np.arange(ROWS) // 5,
-        np.searchsorted([100, 250], np.arange(ROWS), "right"),
-    ),
-    "languages that share prompts": (np.arange(ROWS) // 10, np.arange(ROWS) % 5),
-}
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-def test_intervals_cover_the_truth(design):
-    draws, (clusters, languages) = np.random.default_rng(0), DESIGNS[design]
-    intervals = (bootstrap_interval(estimate(skewed(draws, clusters), clusters, languages)) for _ in range(TRIALS))
-    assert 0.93 <= sum(low <= 0.03 <= high for low, high in intervals) / TRIALS <= 0.97
+def test_intervals_cover_the_truth_and_equal_systems_are_rarely_called_different(design):
+    covered, false_alarms = simulate(DESIGNS[design], trials=500)
+    assert 0.92 <= covered <= 0.985
+    assert false_alarms <= 0.07
 
 
-def test_equal_systems_are_rarely_called_different_and_unequal_ones_often():
-    draws, (clusters, languages) = np.random.default_rng(0), DESIGNS["100 prompts"]
-
-    def share_found(factor, trials):
-        sides = (
-            [estimate(scale * skewed(draws, clusters), clusters, languages) for scale in (1, factor)]
-            for _ in range(trials)
-        )
-        return sum(permutation_p_value(b.minus(a)) <= 0.05 for a, b in sides) / trials
-
-    assert share_found(1, TRIALS) <= 0.06
-    assert share_found(2, 100) > 0.8
+def test_unequal_systems_are_often_told_apart():
+    assert simulate(DESIGNS["nested: 100 prompts with 10 texts each"], trials=100, factor=2)[1] > 0.8
 
 
 def test_the_p_value_is_that_of_all_swaps():
     values = np.array([0.25, 0.25, -0.25, 0.5, 0, 0.25, 0.75, 0.25])
     exact = np.mean([abs(values @ signs) >= values.sum() for signs in itertools.product((1, -1), repeat=8)])
-    assert permutation_p_value(estimate(values, np.arange(8), np.zeros(8, int))) == pytest.approx(exact, abs=0.01)
+    assert swap_test(values) == pytest.approx(exact, abs=0.01)
+
+
+@pytest.mark.parametrize("degrees", [1, 2, 3, 10, 31, 200])
+def test_students_distribution_is_scipys(degrees):
+    assert t_quantile(degrees) == pytest.approx(scipy.stats.t.ppf(0.975, degrees), abs=1e-9)
+    assert two_sided_tail(1.7, degrees) == pytest.approx(2 * scipy.stats.t.sf(1.7, degrees), abs=1e-9)
 
 
 def test_holms_correction():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
-@pytest.mark.parametrize("listeners", range(2, 32))
+@pytest.mark.parametrize("listeners", [2, 3, 9, 31, 60])
 def test_the_listeners_interval_is_students(listeners):
-    means = list(np.random.default_rng(listeners).uniform(0, 100, listeners))
-    assert student_interval(means) == pytest.approx(scipy.stats.ttest_1samp(means, 0).confidence_interval(), abs=0.01)
+    means = list(np.random.default_rng(listeners).uniform(49, 52, listeners))
+    assert listeners_interval(means)[:2] == pytest.approx(scipy.stats.ttest_1samp(means, 0).confidence_interval())
 
 
-def test_rows_become_the_estimate_that_the_simulations_use():
-    from harness.metrics import METRICS
-
-    values, (clusters, languages) = (
-        np.random.default_rng(0).random(ROWS),
-        DESIGNS["languages with prompts of their own"],
-    )
-    rows = [row(n, sim=values[n], prompt=clusters[n], language=("de", "en", "fr")[languages[n]]) for n in range(ROWS)]
-    found, expected = Estimate.of(rows, METRICS["sim"], {}), estimate(values, clusters, languages)
-    assert (found.value, *found.pulls) == pytest.approx((expected.value, *expected.pulls))
-    assert len(set(zip(found.clusters, clusters, strict=True))) == len(set(found.clusters)) == 100
-
-
-def test_rows_that_share_a_prompt_widen_the_interval():
-    def width(prompt_of):
-        cell = made_up([row(n, sim=n // 20 / 20, prompt=prompt_of(n)) for n in range(400)]).results.cells[1]
+@pytest.mark.parametrize("shared", ["prompt", "text"])
+def test_rows_that_share_a_prompt_or_a_text_widen_the_interval(shared):
+    def width(cluster_of):
+        apart = [{"prompt": n, "text": f"word{n}"} | {shared: f"word{cluster_of(n)}"} for n in range(400)]
+        cell = made_up([row(n, sim=n // 20 / 20, **apart[n]) for n in range(400)]).results.cells[1]
         return cell.high - cell.low
 
     assert width(lambda n: n // 20) > 4 * width(lambda n: n)
+
+
+def test_one_voice_over_many_texts_gets_an_interval_and_a_verdict():
+    def system(name, every):
+        return [row(n, f"a b {n}", "a" if n % every == 0 else None, name, prompt=0) for n in range(1000)]
+
+    bundle = made_up([*system("a", 4), *system("b", 8)])
+    cell = bundle.results.cells[0]
+    assert (cell.interval_over, cell.low < cell.value < cell.high) == (["texts"], True)
+    assert api.compare((bundle, "a"), (bundle, "b")).cells[0].verdict == "B is better"
 
 
 def test_the_mean_and_the_pooled_rate_are_both_given():

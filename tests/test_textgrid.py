@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from harness.errors import Unscorable
+from harness.inputs.faults import Unscorable
 from harness.inputs.textgrid import Interval, parse_textgrid
 from tests.support.paths import shared
 from tests.support.textgrids import textgrid

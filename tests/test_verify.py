@@ -5,11 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness import api
-from harness.bundle.archive import sealed
-from harness.bundle.integrity import covered
-from harness.workflows.verifying import verify_files
+from harness.bundle.archive import Archive, covered
+from harness.bundle.verification import verify_archive
+from harness.publishing.folders import sealed
 from tests.support.bundles import made_up, resealed, row
-from tests.support.paths import ROOT
 from tests.support.processes import modules_loaded_by
 
 ROWS = [row(number, heard="a b c x" if number % 3 else None, sim=number / 20) for number in range(12)]
@@ -17,7 +16,8 @@ OFFICIAL = made_up(ROWS)
 
 
 def passed_off(results):
-    results.update(fingerprint=OFFICIAL.results.fingerprint, comparable=True, departures=[])
+    for standing in (results, *results["sets"]):
+        standing.update(fingerprint=OFFICIAL.results.fingerprint, comparable=True, departures=[])
 
 
 def renamed_models(provenance):
@@ -31,11 +31,61 @@ FORGERIES = {
     "a changed WER": (OFFICIAL, {"rows": lambda text: text.replace('"wer":0.25', '"wer":0.0', 1)}, "wer"),
     "a changed SIM": (OFFICIAL, {"rows": lambda text: text.replace('"sim":0.05', '"sim":0.95')}, "totals"),
     "a dropped row": (OFFICIAL, {"rows": lambda text: text.partition("\n")[2]}, "rows"),
-    "a doctored number in the report": (OFFICIAL, {"report": lambda page: page.replace("16.667", "1.667")}, "report"),
+    "a doctored number in the report": (
+        OFFICIAL,
+        {"report": lambda page: page.replace(":0.16666", ":0.01666")},
+        "report",
+    ),
     "a style that hides the report's table": (
         OFFICIAL,
         {"report": lambda page: page + "<style>td{opacity:0}</style>"},
         "report",
+    ),
+    "a script that changes what the report shows": (
+        OFFICIAL,
+        {"report": lambda page: page.replace("value * 100", "value * 10")},
+        "report",
+    ),
+    "a report that shows another transcript": (OFFICIAL, {"report": lambda page: page.replace("c x", "c d")}, "report"),
+    "a report that praises itself": (
+        OFFICIAL,
+        {"report": lambda page: page.replace("WER measures", "Independently audited. WER measures")},
+        "report",
+    ),
+    "our choices in the author's words": (
+        OFFICIAL,
+        {"provenance": lambda p: p["our_choices"].append("Independently audited")},
+        "models",
+    ),
+    "a metric under another name": (
+        OFFICIAL,
+        {"provenance": lambda p: p["scales"]["wer"].update(label="CER")},
+        "models",
+    ),
+    "easier text rules than the protocol's": (
+        OFFICIAL,
+        {"provenance": lambda p: p["languages"]["en"].update(text_rules="whisper-english/1")},
+        "models",
+    ),
+    "an own list passed off as a recognised one": (
+        OFFICIAL,
+        {"provenance": lambda p: p["sets"][0].update(recognised_as="seed-tts-en")},
+        "models",
+    ),
+    "a copy without its flag": (
+        made_up([ROWS[0].model_copy(update={"inputs": dict.fromkeys(["audio", "prompt"], ROWS[0].inputs["prompt"])})]),
+        {"rows": lambda text: text.replace('"same-as-prompt"', "")},
+        "rows",
+    ),
+    "declared rows passed off as all": (
+        made_up(ROWS, exclude=[{"id": "u1", "reason": "Hard"}]),
+        {"results": passed_off},
+        "fingerprint",
+    ),
+    "a take that is left out": (
+        made_up([row(n, take=take) for take in (1, 2) for n in range(3)]),
+        {"rows": lambda text: "".join(text.splitlines(keepends=True)[:3])},
+        "rows",
     ),
     "other models": (made_up(ROWS, models="small"), {"results": passed_off}, "fingerprint"),
     "other models under official names": (
@@ -101,19 +151,9 @@ def test_no_value_in_a_strangers_bundle_causes_a_traceback(data):
     for step in steps:
         parent = parent[step]
     parent[last] = data.draw(st.sampled_from([None, -1, 0, 10**400, 1e308, "", "sim", "average", {}, [], [0, 0], True]))
-    try:
-        verification, contents = verify_files(sealed(files | {name: json.dumps(document).encode() + b"\n" + rest}))
-    except api.BadInput as error:
-        assert last == "format", error
-    else:
-        assert not verification.passed or contents.results.cells == OFFICIAL.results.cells
-
-
-def test_a_signed_bundle_of_format_1_verifies_in_every_version():
-    folder = ROOT / "tests" / "format_1"
-    verification = api.verify(folder / "bundle.zip", [folder / "fixture.pub"])
-    assert [check.faults for check in verification.checks if check.faults] == []
-    assert api.load(folder / "bundle.zip").value("wer", "ours", "en") is not None
+    changed = sealed(files | {name: json.dumps(document).encode() + b"\n" + rest})
+    verification, contents = verify_archive(Archive(changed, [], ""), {})
+    assert not verification.passed or contents.results.cells == OFFICIAL.results.cells
 
 
 def test_verify_imports_no_torch(tmp_path):

@@ -1,3 +1,4 @@
+import os
 import weakref
 
 import numpy as np
@@ -34,6 +35,13 @@ def test_english_known_answers_with_small():
         SAMPLE / "meta.lst", SAMPLE / "generated", language="en", metrics=["wer"], model=["asr=whisper-small"]
     )
     assert heard(bundle) == known("wer.json")["whisper-small"]
+
+
+@pytest.mark.skipif(not os.environ.get("SPEECH_HARNESS_TEST_SLOW"), reason="1.6 GB; set SPEECH_HARNESS_TEST_SLOW=1")
+def test_english_known_answers_with_large_v3_turbo():
+    model = ["asr=whisper-large-v3-turbo"]
+    bundle = api.score(SAMPLE / "meta.lst", SAMPLE / "generated", language="en", metrics=["wer"], model=model)
+    assert heard(bundle) == known("wer-large-v3-turbo.json")
 
 
 def assert_lemas_known_answers(bundle, model):

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from harness.analysis.claims import half_unit
-from harness.bundle.totals import AVERAGE
-from harness.inputs.manifest import Claim
+from harness.bundle.manifest import Claim
+from harness.bundle.results import AVERAGE
 from harness.records import Record
 
 
@@ -22,18 +22,21 @@ class AverageCheck(Record):
 
 
 def check_averages(claims: Sequence[Claim]) -> Iterator[AverageCheck]:
-    tables: dict[tuple[str | None, str], dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    tables: dict[tuple[str | None, str | None, str | None, str], dict[str, dict[str, str]]] = defaultdict(
+        lambda: defaultdict(dict)
+    )
     for claim in claims:
-        tables[claim.source, claim.metric][claim.system][claim.language] = claim.value
-    for (_, metric), systems in tables.items():
+        tables[claim.source, claim.set, claim.against, claim.metric][claim.system][claim.language or AVERAGE] = (
+            claim.value
+        )
+    for (*_, metric), systems in tables.items():
         averaged = {name: row for name, row in systems.items() if AVERAGE in row and len(row) > 2}
         listed = [set(row) - {AVERAGE} for row in averaged.values()]
         for (system, row), languages in zip(averaged.items(), listed, strict=True):
             shared = languages.intersection(*listed)
             left_out = sorted(languages.union(*listed) - shared)
-            reach = half_unit(row[AVERAGE]) + sum((half_unit(row[name]) for name in languages), Decimal()) / len(
-                languages
-            )
+            from_rows = sum((half_unit(row[name]) for name in languages), Decimal()) / len(languages)
+            reach = half_unit(row[AVERAGE]) + from_rows
             finer = half_unit(row[AVERAGE])  # Its exponent is one digit past the printed ones.
             yield AverageCheck(
                 system=system,

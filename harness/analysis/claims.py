@@ -1,16 +1,21 @@
-"""Verdicts on published numbers, against a bundle."""
+"""Verdicts on printed numbers, against a bundle: an author's own transcription, or someone else's reproduction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
 from harness.bundle.contents import Contents
-from harness.bundle.totals import AVERAGE, Cell
-from harness.inputs.manifest import Claim, ExclusionIndex, Manifest
-from harness.metrics import SCALES
+from harness.bundle.manifest import Claim, ExclusionIndex, Manifest
+from harness.bundle.results import AVERAGE, Cell
+from harness.bundle.rows import Row
+from harness.bundle.rules import tables
+from harness.bundle.standing import Listed, list_digest, listed_in, recognised, scorer_of
+from harness.engine.plan import current_protocol, settings_under
+from harness.errors import BadInput
 from harness.records import Record
 
-Verdict = Literal["reproduced", "within the interval", "differs", "not comparable"]
+Verdict = Literal["matches the bundle", "reproduced", "within the interval", "differs", "not comparable"]
 
 _FLOAT_SLACK = Decimal("1e-12")
 
@@ -22,69 +27,191 @@ class ClaimVerdict(Record):
     cell: Cell | None
 
 
+@dataclass(frozen=True)
+class ClaimedList:
+    """What is at hand of the list that a set's claims are about."""
+
+    utterances: Sequence[Listed] | None
+    pinned_sha256: str | None
+    pinned_prompts: Mapping[str, str]  # Hashes, by utterance ID.
+
+
 def half_unit(printed: str) -> Decimal:
     """How far rounding can have moved a printed number."""
     return Decimal(5).scaleb(-len(printed.partition(".")[2]) - 1)
 
 
-def judge_claims(manifest: Manifest, contents: Contents) -> list[ClaimVerdict]:
-    cells = {(cell.system, cell.language, cell.metric): cell for cell in contents.results.cells}
-    everywhere = list(_general_reasons(manifest, contents))
-    disputed = _cells_excluded_otherwise(manifest, contents)
+def claim_faults(manifest: Manifest) -> Iterator[str]:
+    for spec in manifest.lists.values():
+        if spec.known_list not in (None, *tables.KNOWN_LISTS):
+            yield f"known_list: there is no list {spec.known_list}. The lists are: {', '.join(tables.KNOWN_LISTS)}"
+    seen = set()
+    for number, claim in enumerate(manifest.claims, 1):
+        if claim.metric not in (*tables.METRIC_RULES, tables.PREFERENCE):
+            yield f"claims.{number}: there is no metric {claim.metric}"
+        if claim.set not in manifest.lists and (claim.set or len(manifest.lists) > 1):
+            yield f"claims.{number}: give `set` as one of: {', '.join(manifest.sets) or 'the manifest has none'}"
+        key = (claim.system, claim.against, claim.set, claim.language, claim.metric, claim.source)
+        if key in seen:
+            yield f"claims.{number}: the same source gives this number twice"
+        seen.add(key)
+
+
+def agree_on_the_evaluation(manifest: Manifest, contents: Contents, lists: Mapping[str | None, ClaimedList]) -> bool:
+    """On name, protocol, list and systems. The list is judged by its rows where they are at hand."""
+    theirs, rows = contents.manifest, contents.rows_by_set()
+    if (manifest.name, manifest.protocol) != (theirs.name, theirs.protocol):
+        return False
+    if set(manifest.systems) != set(theirs.systems) or not theirs.lists.keys() <= manifest.lists.keys():
+        return False
+    for set_name, spec in theirs.lists.items():
+        utterances = lists[set_name].utterances
+        if utterances is None or contents.provenance.shard:
+            if manifest.lists[set_name].utterances != spec.utterances:
+                return False
+        elif not _is_same_list(utterances, rows[set_name]):
+            return False
+    return True
+
+
+def _is_same_list(utterances: Sequence[Listed], rows: Sequence[Row]) -> bool:
+    return list_digest(utterances) == list_digest(listed_in(rows))
+
+
+def _set_of(claim: Claim, manifest: Manifest) -> str | None:
+    return claim.set or next(iter(manifest.lists))
+
+
+def _cell_for(claim: Claim, set_name: str | None, contents: Contents) -> Cell | None:
+    cells = [c for c in contents.results.cells if (c.system, c.set, c.metric) == (claim.system, set_name, claim.metric)]
+    cells = [cell for cell in cells if claim.against in (None, cell.against)]
+    if len(others := list(dict.fromkeys(cell.against for cell in cells))) > 1:
+        raise BadInput(
+            f"The claim on the preference for {claim.system} could be against {' or '.join(map(str, others))}. "
+            "Say which, with `against:`."
+        )
+    if claim.language is None:
+        return cells[-1] if cells else None
+    return next((cell for cell in cells if cell.language == claim.language), None)
+
+
+def _overlaps(claim: Claim, low: float | None, high: float | None, contents: Contents) -> bool:
+    if low is None or high is None:
+        return False
+    scale, reach = contents.provenance.scales[claim.metric], half_unit(claim.value) + _FLOAT_SLACK
+    return Decimal(scale.scaled(low)) - reach <= Decimal(claim.value) <= Decimal(scale.scaled(high)) + reach
+
+
+def judge_own_claims(manifest: Manifest, contents: Contents) -> list[ClaimVerdict]:
+    """The number was copied from this bundle, so it has the bundle's digits or it is wrong."""
     verdicts = []
-    for claim in manifest.claims:
-        key = (claim.system, claim.language, claim.metric)
-        cell = cells.get(key)
-        reasons = [*filter(None, [claim.not_comparable]), *everywhere]
-        if cell is None or (cell.value is None and key not in disputed):
-            reasons.append("the bundle has no such number")
-        if cell and cell.excluded > cell.declared:
-            reasons.append("incomplete: rows are excluded that were not declared")
-        if key in disputed:
-            reasons.append("a subset: the bundle declares other exclusions than the claim's manifest")
-        verdict = "not comparable" if reasons or cell is None else _verdict(claim, cell)
+    for number, claim in enumerate(manifest.claims, 1):
+        for system in filter(None, [claim.system, claim.against]):
+            if system not in manifest.systems:
+                raise BadInput(f"claims.{number}: there is no system {system}. It has: {', '.join(manifest.systems)}.")
+        cell = _cell_for(claim, _set_of(claim, manifest), contents)
+        reasons = ["the bundle has no such number"] if cell is None or cell.value is None else []
+        matches = cell is not None and _overlaps(claim, cell.value, cell.value, contents)
+        verdict: Verdict = "matches the bundle" if matches else "differs"
         verdicts.append(ClaimVerdict(claim=claim, verdict=verdict, reasons=reasons, cell=cell))
     return verdicts
 
 
-def _verdict(claim: Claim, cell: Cell) -> Verdict:
-    printed, reach = Decimal(claim.value), half_unit(claim.value) + _FLOAT_SLACK
+def judge_published_claims(
+    manifest: Manifest, contents: Contents, lists: Mapping[str | None, ClaimedList]
+) -> list[ClaimVerdict]:
+    rows, exclusions = contents.rows_by_set(), ExclusionIndex(manifest.exclude)
+    sets = {name: _matching_set(manifest, name, lists[name], contents) for name in manifest.lists}
+    verdicts = []
+    for claim in manifest.claims:
+        claimed_set = _set_of(claim, manifest)
+        set_name, list_reasons = sets[claimed_set]
+        cell = _cell_for(claim, set_name, contents)
+        reasons = [*filter(None, [claim.not_comparable]), *list_reasons]
+        if cell is None or not (cell.value is not None or cell.excluded):
+            reasons.append("the bundle has no such number")
+        else:
+            own = [row for row in rows[set_name] if row.system == claim.system]
+            own = [row for row in own if cell.language in (row.language, AVERAGE)]
+            reasons += _scorer_reasons(manifest, claim.metric, own, contents)
+            reasons += _coverage_reasons(cell, own, claimed_set, exclusions)
+        verdict: Verdict = "not comparable"
+        if cell and not reasons:
+            verdict = "within the interval" if _overlaps(claim, cell.low, cell.high, contents) else "differs"
+            verdict = "reproduced" if _overlaps(claim, cell.value, cell.value, contents) else verdict
+        verdicts.append(ClaimVerdict(claim=claim, verdict=verdict, reasons=reasons, cell=cell))
+    return verdicts
 
-    def overlaps(low: float | None, high: float | None) -> bool:
-        if low is None or high is None:
-            return False
-        scale = SCALES[cell.metric]
-        return Decimal(scale.scaled(low)) - reach <= printed <= Decimal(scale.scaled(high)) + reach
 
-    if overlaps(cell.value, cell.value):
-        return "reproduced"
-    return "within the interval" if overlaps(cell.low, cell.high) else "differs"
+def _matching_set(
+    manifest: Manifest, claimed_set: str | None, claimed: ClaimedList, contents: Contents
+) -> tuple[str | None, list[str]]:
+    """The bundle's set that has the claim's list, or else the likeliest, with why it does not."""
+    names = sorted(contents.rows_by_set(), key=lambda name: name != claimed_set)
+    reasons = {name: _list_reasons(manifest, claimed_set, claimed, name, contents) for name in names}
+    name = next((name for name in names if not reasons[name]), names[0])
+    return name, reasons[name]
 
 
-def _general_reasons(manifest: Manifest, contents: Contents) -> Iterator[str]:
+def _list_reasons(
+    manifest: Manifest, claimed_set: str | None, claimed: ClaimedList, set_name: str | None, contents: Contents
+) -> list[str]:
+    spec, rows = manifest.lists[claimed_set], contents.rows_by_set()[set_name]
+    test_set = next(each for each in contents.provenance.sets if each.name == set_name)
+    if contents.provenance.shard:
+        return ["a subset: the bundle is one shard"]
+    if spec.rows not in (None, test_set.rows):
+        kind = "a subset" if test_set.rows < (spec.rows or 0) else "another list"
+        return [f"{kind}: {test_set.rows:,} rows, not {spec.rows:,}"]
+    if any(claimed.pinned_prompts.get(row.id, row.sha256_of("prompt")) != row.sha256_of("prompt") for row in rows):
+        return ["another list: its prompts are not those that the claim's manifest pins"]
+    if spec.known_list:
+        is_known = recognised(listed_in(rows)) == spec.known_list
+        return [] if is_known else [f"another list: not {tables.KNOWN_LISTS[spec.known_list].title}"]
+    if claimed.utterances is not None:
+        return [] if _is_same_list(claimed.utterances, rows) else [f"another list: not the rows of {spec.utterances}"]
+    if claimed.pinned_sha256 not in (None, test_set.sha256):
+        return ["another list: not the one that the claim's manifest pins"]
+    return [f"the list could not be checked: give --data the folder that holds {spec.utterances}"]
+
+
+def _scorer_reasons(manifest: Manifest, metric: str, rows: Sequence[Row], contents: Contents) -> Iterator[str]:
     provenance = contents.provenance
-    if provenance.protocol != manifest.protocol:
-        yield f"another protocol: {provenance.protocol}, not {manifest.protocol}"
-    if contents.results.departures:
-        yield f"other models or settings: {'; '.join(contents.results.departures)}"
-    if any(provenance.settings.get(name, value) != value for name, value in manifest.settings.items()):
-        yield "other settings than the claim's manifest"
-    if provenance.is_shard:
-        yield "a subset: the bundle is one shard"
-    if manifest.rows not in (None, listed := provenance.utterances.rows):
-        kind = "a subset" if listed < (manifest.rows or 0) else "another list"
-        yield f"{kind}: {listed:,} rows, not {manifest.rows:,}"
+    if metric == tables.PREFERENCE:
+        yield "other listeners: nothing in a bundle shows who listened"
+        return
+    if tables.without_revision(provenance.protocol) != manifest.protocol:
+        yield f"another protocol: {tables.without_revision(provenance.protocol)}, not {manifest.protocol}"
+        return
+    if departures := scorer_of(rows, [metric], provenance).departures:
+        yield f"other models or settings: {'; '.join(departures)}"
+    protocol = tables.PROTOCOLS[current_protocol(manifest.protocol)]
+    wanted, used = settings_under(protocol, manifest.settings), tables.with_first_values(provenance.settings)
+    names = set(tables.settings_for([metric]))
+    same_rules = all(
+        protocol.languages_under(wanted).get(row.language) == provenance.languages[row.language] for row in rows
+    )
+    same_settings = all(wanted[name] == used[name] for name in names - {tables.TEXT_RULES_SETTING})
+    if not departures and not (same_settings and (same_rules or tables.TEXT_RULES_SETTING not in names)):
+        yield "other settings than the claim's manifest, or an earlier revision of its protocol"
 
 
-def _cells_excluded_otherwise(manifest: Manifest, contents: Contents) -> set[tuple[str, str, str]]:
-    """Declaring the hard rows excluded must not be a way to reproduce someone's number."""
-    theirs = ExclusionIndex(manifest.exclude)
-    metrics: Sequence[str] = contents.provenance.metrics
-    return {
-        (row.system, language, metric)
-        for row in contents.rows
-        for metric in metrics
-        if bool(theirs.reason_for(row.system, row.language, row.id, metric))
-        != (metric in row.excluded and row.excluded[metric].declared)
-        for language in (row.language, AVERAGE)
-    }
+def _coverage_reasons(
+    cell: Cell, rows: Sequence[Row], claimed_set: str | None, theirs: ExclusionIndex
+) -> Iterator[str]:
+    """Leaving out the hard rows must not be a way to reproduce a number. Only a whole language can be withheld."""
+    if cell.against is not None:
+        return
+    if cell.copies:
+        yield "copies: some generated files are copies of other files"
+    if cell.excluded > cell.declared:
+        yield "incomplete: rows are excluded that were not declared"
+    declared = [cell.metric in row.excluded and row.excluded[cell.metric].declared for row in rows]
+    withheld = [bool(theirs.reason_for(row.system, claimed_set, row.language, row.id, cell.metric)) for row in rows]
+    scored_languages = {row.language for row in rows if row.counts_toward(cell.metric)}
+    if declared != withheld:
+        yield "a subset: the bundle declares other exclusions than the claim's manifest"
+    elif any(is_declared and row.language in scored_languages for row, is_declared in zip(rows, declared, strict=True)):
+        yield "a subset: single rows are left out"
+    elif cell.value is None:
+        yield "the bundle has no such number"

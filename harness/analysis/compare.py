@@ -1,39 +1,31 @@
-"""Two systems' scores, paired by row, with a verdict for each cell."""
+"""Two systems' scores, paired by utterance, with a verdict for each cell."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
-
-from harness.analysis.differences import audio_differences, list_differences, recipe_differences, same_task
-from harness.analysis.significance import holm, permutation_p_value
+from harness.analysis import differences
+from harness.analysis.differences import SetPair, Side, Takes
+from harness.analysis.gate import GateFinding
+from harness.analysis.significance import holm, p_value, paired_difference
 from harness.bundle.consistency import nearly_equal
-from harness.bundle.contents import Contents
-from harness.bundle.estimate import Estimate
-from harness.bundle.intervals import NoInterval, bootstrap_interval
+from harness.bundle.provenance import Scale
+from harness.bundle.rows import Row
+from harness.bundle.rules.estimate import Estimate
+from harness.bundle.rules.intervals import CURRENT_INTERVALS, INTERVALS, NoInterval, TooFew
 from harness.bundle.totals import by_language
 from harness.metrics import METRICS
-from harness.metrics.metric import Metric
-from harness.records import Record
-from harness.rows import Row
+from harness.records import Record, omitted_if_none
 
 SIGNIFICANCE = 0.05
+NO_DIFFERENCE = "no difference shown"
 
 _CONTRIBUTORS = 5
 
 
-@dataclass(frozen=True)
-class Side:
-    label: str
-    system: str
-    contents: Contents
-
-    @property
-    def rows(self) -> dict[str, Row]:
-        return {row.id: row for row in self.contents.rows if row.system == self.system}
-
-
 class CellDifference(Record):
+    set: str | None = omitted_if_none()
     language: str
     metric: str
     paired: int
@@ -47,12 +39,14 @@ class CellDifference(Record):
     high: float | None = None
     p_value: float | None = None  # After Holm's correction over the cells.
     verdict: str
+    notes: list[str] = []
 
 
 class RowPair(Record):
+    set: str | None = omitted_if_none()
     id: str
     metric: str
-    a: float | None
+    a: float | None  # With takes, their mean.
     b: float | None
     contribution: float | None = None  # To the difference over all languages.
     transcript_a: str | None
@@ -62,125 +56,218 @@ class RowPair(Record):
 class Comparison(Record):
     a: str
     b: str
-    standing_a: str
-    standing_b: str
-    differs: dict[str, list[str]]  # By kind: audio, list, weights, settings, software.
+    standing_a: list[str]
+    standing_b: list[str]
+    scales: dict[str, Scale]
+    differs: dict[str, list[str]]  # By kind: audio, list, weights, settings, software, generation.
     cells: list[CellDifference]
     contributors: list[RowPair]
     changed_rows: list[RowPair] | None  # Only for two runs of one system.
+    gate: list[GateFinding] | None = None  # Only with margins.
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.holds for finding in self.gate or ())
 
 
-def compare_sides(a: Side, b: Side) -> Comparison:
-    rows_a, rows_b = a.rows, b.rows
-    pairs = {key: (row, rows_b[key]) for key, row in rows_a.items() if key in rows_b and same_task(row, rows_b[key])}
+@dataclass(frozen=True)
+class _Cell:
+    """The utterances of one language, or of all, under one metric."""
+
+    sides: tuple[Side, Side]
+    pair: SetPair
+    language: str
+    metric: str
+    ids: list[str]
+
+    def rows(self, ids: Sequence[str] | None = None) -> tuple[list[Row], list[Row]]:
+        a, b = ([row for key in ids or self.ids for row in own.get(key, [])] for own in (self.pair.a, self.pair.b))
+        return a, b
+
+    @property
+    def counted(self) -> list[str]:
+        """The paired utterances whose every row counts toward its side's total."""
+        paired = {key: self.pair.paired[key] for key in self.ids if key in self.pair.paired}
+        return [key for key, (a, b) in paired.items() if all(row.counts_toward(self.metric) for row in (*a, *b))]
+
+    def estimates(self, both: tuple[list[Row], list[Row]]) -> tuple[Estimate, Estimate]:
+        a, b = (
+            Estimate.of(rows, self.metric, side.contents.provenance.scales[self.metric])
+            for rows, side in zip(both, self.sides, strict=True)
+        )
+        return a, b
+
+
+def compare_sides(a: Side, b: Side, standings: tuple[list[str], list[str]]) -> Comparison:
+    pairs = differences.pair_sets(a, b)
     differs = {
-        "audio": list(audio_differences(list(pairs.values()))),
-        "list": list(list_differences(rows_a, rows_b, len(pairs))),
-        **recipe_differences(a.contents, b.contents),
+        "audio": list(differences.audio_differences(pairs)),
+        "list": list(differences.list_differences(a, b, pairs)),
+        **differences.recipe_differences(a, b),
     }
-    metrics = [METRICS[name] for name in a.contents.provenance.metrics if name in b.contents.provenance.metrics]
-    refusal = "no verdict: other models or settings" if differs["weights"] or differs["settings"] else None
-    cells, contributors = [], []
-    groups = by_language(list((rows_b | rows_a).values()))
-    for language, rows in groups.items():
-        for metric in metrics:
-            both = [pairs[row.id] for row in rows if row.id in pairs]
-            both = [pair for pair in both if all(row.counts_toward(metric.name) for row in pair)]
-            reasons = [
-                [
-                    own[row.id].excluded[metric.name]
-                    for row in rows
-                    if row.id in own and metric.name in own[row.id].excluded
-                ]
-                for own in (rows_a, rows_b)
-            ]
-            undeclared = any(not why.declared for side in reasons for why in side)
-            cell = CellDifference(
-                language=language,
-                metric=metric.name,
-                paired=len(both),
-                left_out=len(rows) - len(both),
-                excluded_a=len(reasons[0]),
-                excluded_b=len(reasons[1]),
-                verdict=refusal or ("no verdict: incomplete" if undeclared else "" if both else "no verdict: no pairs"),
-            )
-            if both:
-                cell, change = _measured(cell, both, metric, a, b)
+    cells, contributors, changed = [], [], list[RowPair]()
+    for pair in pairs:
+        metrics = [name for name in a.metrics_in(pair.name) if name in b.metrics_in(pair.name_in_b)]
+        groups = by_language([takes[0] for takes in (pair.b | pair.a).values()])
+        for language, rows in groups.items():
+            for metric in metrics:
+                cell = _Cell((a, b), pair, language, metric, [row.id for row in rows])
+                cells.append(_measured(cell))
                 if language == next(reversed(groups)):
-                    contributors += _contributors(both, change, metric)
-            cells.append(cell)
-    one_system = a.system == b.system or (bool(pairs) and not differs["audio"])
+                    contributors += _contributors(cell)
+        changed += _changed_rows(pair, metrics, a)
+    is_one_system = a.system == b.system or (any(pair.paired for pair in pairs) and not differs["audio"])
+    scales = a.contents.provenance.scales
     return Comparison(
         a=a.label,
         b=b.label,
-        standing_a=a.contents.results.standing,
-        standing_b=b.contents.results.standing,
+        standing_a=standings[0],
+        standing_b=standings[1],
+        scales=scales,
         differs=differs,
-        cells=_with_verdicts(cells),
+        cells=_with_verdicts(cells, scales),
         contributors=contributors,
-        changed_rows=list(_changed_rows(list(pairs.values()), metrics)) if one_system else None,
+        changed_rows=changed if is_one_system else None,
     )
 
 
-def _measured(
-    cell: CellDifference, pairs: Sequence[tuple[Row, Row]], metric: Metric, a: Side, b: Side
-) -> tuple[CellDifference, Estimate]:
-    first, second = (
-        Estimate.of([pair[index] for pair in pairs], metric, side.contents.provenance.settings)
-        for index, side in enumerate((a, b))
+def _refusal(cell: _Cell, counted: Sequence[str]) -> str | None:
+    rows = cell.rows()
+    scorers = [side.scorer(own, cell.metric) for side, own in zip(cell.sides, rows, strict=True)]
+    if all(rows) and (scorers[0].protocol, scorers[0].label) != (scorers[1].protocol, scorers[1].label):
+        return "other models or settings"
+    if any(not row.excluded[cell.metric].declared for own in rows for row in own if cell.metric in row.excluded):
+        return "incomplete"
+    if any(key not in cell.pair.paired for key in cell.ids):
+        return "the lists differ"
+    left_out_of_a, left_out_of_b = ({row.id for row in own if cell.metric in row.excluded} for own in rows)
+    if left_out_of_a != left_out_of_b:
+        return "the sides leave out different rows"
+    return None if counted else "no pairs"
+
+
+def _notes(cell: _Cell) -> Iterator[str]:
+    for letter, own in zip("AB", cell.rows(), strict=True):
+        counted = [row for row in own if row.counts_toward(cell.metric)]
+        if copies := sum(any(flag.startswith("same-as-") for flag in row.flags) for row in counted):
+            yield f"{copies} of {letter}'s files are copies of the audio that it was given"
+        if cell.metric == "wdtw" and any("aligned-by-textgrids" in row.flags for row in counted):
+            yield f"{letter}'s word times are its author's own"
+
+
+def _measured(cell: _Cell) -> CellDifference:
+    counted = cell.counted
+    refusal, notes = _refusal(cell, counted), list(_notes(cell))
+    figures: dict[str, float] = {}
+    if counted:
+        first, second = cell.estimates(cell.rows(counted))
+        change = paired_difference(first, second)
+        figures = {"a": first.value, "b": second.value, "difference": change.value}
+        with suppress(NoInterval):
+            figures["low"], figures["high"], _ = INTERVALS[CURRENT_INTERVALS](change)
+        if not refusal:
+            try:
+                figures["p_value"] = p_value(change)
+            except TooFew as reason:
+                refusal = str(reason)
+        if not refusal and len(counted) < len(cell.ids) and figures["p_value"] <= SIGNIFICANCE:
+            refusal = _doubt_from_rows_left_out(cell, change, notes)
+    excluded_a, excluded_b = (sum(cell.metric in row.excluded for row in own) for own in cell.rows())
+    if refusal:
+        figures.pop("p_value", None)
+    return CellDifference(
+        set=cell.pair.name,
+        language=cell.language,
+        metric=cell.metric,
+        paired=len(counted),
+        left_out=len(cell.ids) - len(counted),
+        excluded_a=excluded_a,
+        excluded_b=excluded_b,
+        verdict=f"no verdict: {refusal}" if refusal else "",
+        notes=notes,
+        **figures,
     )
-    change = second.minus(first)
-    figures: dict[str, object] = {"a": first.value, "b": second.value, "difference": change.value}
-    try:
-        figures["low"], figures["high"] = bootstrap_interval(change)
-    except NoInterval as reason:
-        if reason.too_few:
-            figures["verdict"] = cell.verdict or f"no verdict: {reason}"
-    if not cell.verdict and "verdict" not in figures:
-        figures["p_value"] = permutation_p_value(change)
-    return cell.model_copy(update=figures), change
 
 
-def _with_verdicts(cells: Sequence[CellDifference]) -> list[CellDifference]:
+def _doubt_from_rows_left_out(cell: _Cell, change: Estimate, notes: list[str]) -> str | None:
+    """Leaving one side's bad rows out of both would make a gap, so it has to be there with them too."""
+    a, b = cell.rows()
+    scored = sorted((row for row in (*a, *b) if cell.metric in row.scores), key=lambda row: row.scores[cell.metric])
+    lowest, highest = scored[0], scored[-1]
+    for_a, for_b = (highest, lowest) if change.value > 0 else (lowest, highest)
+    whole = paired_difference(*cell.estimates((_filled(a, for_a, cell.metric), _filled(b, for_b, cell.metric))))
+    if whole.value * change.value <= 0 or p_value(whole) > SIGNIFICANCE:
+        return "the gap may come from the rows that are left out"
+    notes.append("the gap is also there with the rows that are left out")
+    return None
+
+
+def _filled(rows: Sequence[Row], stand_in: Row, metric: str) -> list[Row]:
+    """A row with no score takes that of the row which most goes against the gap."""
+    borrowed = {"scores": stand_in.scores, "counts": stand_in.counts}
+    return [row if metric in row.scores else row.model_copy(update=borrowed) for row in rows]
+
+
+def _with_verdicts(cells: Sequence[CellDifference], scales: dict[str, Scale]) -> list[CellDifference]:
     corrected = iter(holm([cell.p_value for cell in cells if cell.p_value is not None]))
     judged = []
     for cell in cells:
         if cell.p_value is not None:
-            p_value, better = next(corrected), METRICS[cell.metric].better
-            rises = (cell.difference or 0) > 0
-            winner = f"{'B' if rises == (better == 'higher') else 'A'} is better"
-            found = winner if better else f"B is {'higher' if rises else 'lower'}"
-            verdict = found if p_value <= SIGNIFICANCE else "no difference shown"
-            cell = cell.model_copy(update={"p_value": p_value, "verdict": verdict})
+            verdict, notes = _verdict(cell, chance := next(corrected), scales[cell.metric])
+            cell = cell.model_copy(update={"p_value": chance, "verdict": verdict, "notes": cell.notes + notes})
         judged.append(cell)
     return judged
 
 
-def _pair(a: Row, b: Row, metric: Metric, contribution: float | None = None) -> RowPair:
-    heard = (a.transcript, b.transcript) if metric.name == "wer" else (None, None)
+def _verdict(cell: CellDifference, corrected: float, scale: Scale) -> tuple[str, list[str]]:
+    spans_zero = cell.low is not None and cell.high is not None and cell.low <= 0 <= cell.high
+    if corrected <= SIGNIFICANCE and not spans_zero:
+        rises = (cell.difference or 0) > 0
+        if scale.better is None:
+            return f"B is {'higher' if rises else 'lower'}", []
+        return f"{'B' if rises == (scale.better == 'higher') else 'A'} is better", []
+    if spans_zero or cell.low is None:
+        return NO_DIFFERENCE, ["p is small, but the interval holds 0"] if corrected <= SIGNIFICANCE else []
+    if (cell.p_value or 0) <= SIGNIFICANCE:
+        return NO_DIFFERENCE, ["the interval is for this cell alone; among this many cells, chance could give it"]
+    return NO_DIFFERENCE, ["the interval leaves out 0, but too few rows differ to rule out chance"]
+
+
+def _mean_score(takes: Takes, metric: str) -> float | None:
+    scores = [row.scores[metric] for row in takes if metric in row.scores]
+    return sum(scores) / len(scores) if scores else None
+
+
+def _row_pair(pair: SetPair, key: str, metric: str, scale: Scale, contribution: float | None = None) -> RowPair:
+    a, b = pair.paired[key]
     return RowPair(
-        id=a.id,
-        metric=metric.name,
-        a=a.scores.get(metric.name),
-        b=b.scores.get(metric.name),
+        set=pair.name,
+        id=key,
+        metric=metric,
+        a=_mean_score(a, metric),
+        b=_mean_score(b, metric),
         contribution=contribution,
-        transcript_a=heard[0],
-        transcript_b=heard[1],
+        transcript_a=a[0].transcript if scale.from_transcript else None,
+        transcript_b=b[0].transcript if scale.from_transcript else None,
     )
 
 
-def _contributors(pairs: Sequence[tuple[Row, Row]], change: Estimate, metric: Metric) -> list[RowPair]:
-    largest = np.argsort(-np.abs(change.shares), kind="stable")[:_CONTRIBUTORS]
-    return [
-        _pair(pairs[index][0], pairs[index][1], metric, float(change.shares[index]))
-        for index in largest
-        if not nearly_equal(pairs[index][0].scores[metric.name], pairs[index][1].scores[metric.name], metric.tolerance)
-    ]
+def _contributors(cell: _Cell) -> list[RowPair]:
+    if not (counted := cell.counted):
+        return []
+    change, shares = paired_difference(*cell.estimates(cell.rows(counted))), defaultdict[str, float](float)
+    for key, share in zip(change.ids, change.shares.tolist(), strict=True):
+        shares[key] += share
+    scale = cell.sides[0].contents.provenance.scales[cell.metric]
+    largest = sorted(shares, key=lambda key: -abs(shares[key]))[:_CONTRIBUTORS]
+    pairs = (_row_pair(cell.pair, key, cell.metric, scale, shares[key]) for key in largest)
+    return [pair for pair in pairs if not nearly_equal(pair.a, pair.b, METRICS[cell.metric].tolerance)]
 
 
-def _changed_rows(pairs: Sequence[tuple[Row, Row]], metrics: Sequence[Metric]) -> Iterator[RowPair]:
-    for a, b in pairs:
+def _changed_rows(pair: SetPair, metrics: Sequence[str], side: Side) -> Iterator[RowPair]:
+    for key, (a, b) in pair.paired.items():
         for metric in metrics:
-            same_score = nearly_equal(a.scores.get(metric.name), b.scores.get(metric.name), metric.tolerance)
-            if not same_score or (metric.name == "wer" and a.transcript != b.transcript):
-                yield _pair(a, b, metric)
+            scale = side.contents.provenance.scales[metric]
+            is_same = nearly_equal(_mean_score(a, metric), _mean_score(b, metric), METRICS[metric].tolerance)
+            if not is_same or (scale.from_transcript and a[0].transcript != b[0].transcript):
+                yield _row_pair(pair, key, metric, scale)

@@ -1,20 +1,23 @@
 """What moves a bundle's WER. The official number never changes."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from harness.analysis.dialects import Rescorer, all_dialects
+from harness.analysis.dialects import Dialect, Rescorer, all_dialects
 from harness.bundle.contents import Contents
-from harness.bundle.estimate import Estimate
-from harness.bundle.totals import by_language, by_system
+from harness.bundle.page import aligned_spans
+from harness.bundle.provenance import Provenance
+from harness.bundle.rows import Row, grouped
+from harness.bundle.rules.estimate import Estimate
+from harness.bundle.rules.tables import PROTOCOLS, WER
+from harness.bundle.rules.text import word_errors, words_of
+from harness.bundle.rules.transcripts import JOINING_HYPHEN
+from harness.bundle.totals import by_language
 from harness.errors import BadInput
-from harness.metrics import METRICS
-from harness.metrics.metric import Settings
-from harness.metrics.text import aligned_spans, word_errors
-from harness.metrics.wer import JOINING_HYPHEN, words_of
-from harness.records import Record
-from harness.rows import Row
+from harness.records import Record, omitted_if_none
 
+NEAR_SHARE, NEAR_POINTS = 0.05, 0.05  # A dialect is near a claim within 5% of it, or within 0.05 points.
 WORST_ROWS = 5
 
 
@@ -32,6 +35,7 @@ class Cause(Record):
 
 class SystemExplanation(Record):
     system: str
+    set: str | None = omitted_if_none()
     language: str
     official: float
     scored: int
@@ -39,71 +43,96 @@ class SystemExplanation(Record):
     dialects: list[DialectValue]
     causes: list[Cause]
     nearest: list[str]  # To the claim, if one was given.
+    comes_near: bool | None
 
 
 class Explanation(Record):
-    standing: str
+    standing: list[str]
     claim: float | None
     systems: list[SystemExplanation]
 
 
-def explain_contents(contents: Contents, claim: float | None, language: str | None) -> Explanation:
-    """`claim` is in percent. With no language, a bundle of several is explained by their average."""
-    rescorer, settings, systems = Rescorer(), contents.provenance.settings, []
-    for system, own in by_system(contents.rows).items():
+def explain_rows(contents: Contents, claim: float | None, language: str | None) -> list[SystemExplanation]:
+    """`claim` is in percent. With no language, a set of several is explained by their average."""
+    provenance, explained = contents.provenance, []
+    rescorer, dialects, languages = Rescorer(provenance.languages), all_dialects(), set[str]()
+    for (set_name, system), own in grouped(contents.rows, lambda row: (row.set, row.system)).items():
         groups = by_language(own)
+        languages |= groups.keys()
         name = language or next(reversed(groups))
-        if name not in groups:
-            raise BadInput(f"The bundle has no language {name}. It has: {', '.join(groups)}.")
-        if not (rows := [row for row in groups[name] if row.counts_toward("wer")]):
+        rows = [row for row in groups.get(name, ()) if row.counts_toward(WER)]
+        if not rows:
             continue
-        has_chinese = any(row.language == "zh" for row in rows)
-        dialects = [
-            DialectValue(
-                name=dialect.name,
-                value=rescorer.wer(dialect, rows),
-                approximate_because=dialect.differs_in
-                or (dialect.zh_differs_in if has_chinese else None)
-                or (None if settings["wer.decoding"] == "greedy-30s" else "decoding (greedy, first 30 s)"),
-            )
-            for dialect in all_dialects()
-        ]
-        estimate = Estimate.of(rows, METRICS["wer"], settings)
-        systems.append(
+        values = []
+        for dialect in dialects:
+            if (value := rescorer.wer(dialect, rows)) is not None or not dialect.protocol:
+                because = "; ".join(_why_approximate(dialect, rows, len(groups[name]) - len(rows), provenance))
+                values.append(DialectValue(name=dialect.name, value=value, approximate_because=because or None))
+        estimate = Estimate.of(rows, WER, provenance.scales[WER])
+        nearest, comes_near = ([], None) if claim is None else _nearest(values, claim)
+        explained.append(
             SystemExplanation(
                 system=system,
+                set=set_name,
                 language=name,
                 official=estimate.value,
                 scored=len(rows),
                 excluded=len(groups[name]) - len(rows),
-                dialects=dialects,
-                causes=list(_causes(rows, estimate, settings)),
-                nearest=[] if claim is None else _nearest(dialects, claim / 100),
+                dialects=values,
+                causes=list(_causes(rows, estimate, provenance)),
+                nearest=nearest,
+                comes_near=comes_near,
             )
         )
-    if not systems:
+    if language and language not in languages:
+        raise BadInput(f"The bundle has no language {language}. It has: {', '.join(sorted(languages))}.")
+    if not explained:
         raise BadInput("The bundle has no WER to explain. Score it with --metrics wer.")
-    return Explanation(standing=contents.results.standing, claim=claim, systems=systems)
+    return explained
 
 
-def _nearest(dialects: Sequence[DialectValue], claim: float) -> list[str]:
-    gaps = {dialect.name: abs(dialect.value - claim) for dialect in dialects if dialect.value is not None}
-    return [name for name, gap in gaps.items() if gap <= min(gaps.values()) + 1e-12]
+def _why_approximate(dialect: Dialect, rows: Sequence[Row], left_out: int, provenance: Provenance) -> Iterator[str]:
+    if left_out:
+        yield f"{left_out} row(s) left out"
+    once = list({row.language: row for row in rows}.values())
+    if provenance.imported:
+        if not dialect.name.startswith(provenance.imported.tool):
+            yield f"the transcripts are from {provenance.imported.tool}"
+    elif dialect.differs_in:
+        yield f"differs in {dialect.differs_in}"
+    elif not all(_is_official(provenance.languages[row.language].recogniser, provenance) for row in once):
+        yield "differs in recogniser"
+    elif dialect.differs_by_character_in and any(provenance.languages[row.language].simplified for row in once):
+        yield f"differs in {dialect.differs_by_character_in}"
+    elif provenance.settings["wer.decoding"] != "greedy-30s":
+        yield "differs in decoding (greedy, first 30 s)"
 
 
-def _causes(rows: Sequence[Row], estimate: Estimate, settings: Settings) -> Iterator[Cause]:
-    def words(row: Row, change: Callable[[str], str] = str) -> list[list[str]]:
-        return [words_of(change(text), row.language, settings) for text in (row.text, row.transcript or "")]
+def _is_official(role: str, provenance: Provenance) -> bool:
+    model = provenance.models[role]
+    return model.is_pinned and model.name == PROTOCOLS[provenance.protocol].official_model(role)
+
+
+def _nearest(dialects: Sequence[DialectValue], claim: float) -> tuple[list[str], bool]:
+    gaps = {dialect.name: abs(100 * dialect.value - claim) for dialect in dialects if dialect.value is not None}
+    least = min(gaps.values(), default=math.inf)
+    return [name for name, gap in gaps.items() if gap <= least + 1e-10], least <= max(NEAR_SHARE * claim, NEAR_POINTS)
+
+
+def _causes(rows: Sequence[Row], estimate: Estimate, provenance: Provenance) -> Iterator[Cause]:
+    def words(row: Row, change: Callable[[str], str] = str) -> list[Sequence[str]]:
+        rules = provenance.languages[row.language]
+        return [words_of(change(text), rules) for text in (row.spoken_text, row.transcript or "")]
 
     def respelled(change: Callable[[str], str]) -> Callable[[Row], float]:
         def rate(row: Row) -> float:
             errors = word_errors(*words(row, change))
-            return errors.rate if errors.words else row.scores["wer"]
+            return errors.rate if errors.words else row.scores[WER]
 
         return rate
 
-    def forgiving(count: Callable[[list[str], list[str]], int]) -> Callable[[Row], float]:
-        return lambda row: row.scores["wer"] - count(*words(row)) / row.counts["wer"]["words"]
+    def forgiving(count: Callable[[Sequence[str], Sequence[str]], int]) -> Callable[[Row], float]:
+        return lambda row: row.scores[WER] - count(*words(row)) / row.counts[WER]["words"]
 
     remedies = {
         "digits against words (at most)": ("digits", forgiving(_errors_from_digits)),
@@ -113,7 +142,7 @@ def _causes(rows: Sequence[Row], estimate: Estimate, settings: Settings) -> Iter
     }
     for name, (flag, rate_without) in remedies.items():
         drops = [
-            (row.scores["wer"] - rate_without(row)) * weight
+            (row.scores[WER] - rate_without(row)) * weight
             for row, weight in zip(rows, estimate.weights.tolist(), strict=True)
             if flag in row.flags
         ]
@@ -122,7 +151,7 @@ def _causes(rows: Sequence[Row], estimate: Estimate, settings: Settings) -> Iter
     yield Cause(name="the worst rows", rows=len(worst), points=sum(worst))
 
 
-def _errors_from_digits(reference: list[str], hypothesis: list[str]) -> int:
+def _errors_from_digits(reference: Sequence[str], hypothesis: Sequence[str]) -> int:
     """Where digits stand against words. An upper bound, since the words may name another number."""
     total = 0
     for span in aligned_spans(reference, hypothesis):
@@ -133,7 +162,7 @@ def _errors_from_digits(reference: list[str], hypothesis: list[str]) -> int:
     return total
 
 
-def _words_after_the_end(reference: list[str], hypothesis: list[str]) -> int:
+def _words_after_the_end(reference: Sequence[str], hypothesis: Sequence[str]) -> int:
     """The errors that go if the text stops at the best place."""
     whole = word_errors(reference, hypothesis).errors
     ends = range(max(0, len(hypothesis) - whole), min(len(reference), len(hypothesis) + whole) + 1)

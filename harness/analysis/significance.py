@@ -4,18 +4,52 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harness.bundle.estimate import Estimate
-from harness.bundle.intervals import BOOTSTRAP_SEED
+from harness.bundle.rules.estimate import Estimate, Floats
+from harness.bundle.rules.intervals import BOOTSTRAP_SEED, NO_SPREAD, drawn_clusters, spread_of
+from harness.bundle.rules.student import two_sided_tail
 
 PERMUTATIONS = 9_999
 
 _SIGNS_AT_ONCE = 2**22
 
 
-def permutation_p_value(change: Estimate) -> float:
-    """Two-sided. If the systems are equal, swapping them for all the rows of a prompt changes nothing."""
-    shares = change.by_cluster(change.shares)
-    shares = shares[shares != 0]
+def paired_difference(a: Estimate, b: Estimate) -> Estimate:
+    """B minus A: both sides' rows, with A's counting against."""
+    return Estimate(
+        value=b.value - a.value,
+        by_take=[],
+        take_effects=b.take_effects + a.take_effects,
+        bounds=(b.bounds[0] - a.bounds[1], b.bounds[1] - a.bounds[0]),
+        weights=np.concatenate([b.weights, -a.weights]),
+        shares=np.concatenate([b.shares, -a.shares]),
+        pulls=np.concatenate([b.pulls, -a.pulls]),
+        ids=b.ids + a.ids,
+        prompts=b.prompts + a.prompts,
+        texts=b.texts + a.texts,
+        languages=b.languages + a.languages,
+    )
+
+
+def p_value(change: Estimate) -> float:
+    """Two-sided, and the larger of two tests'. Raises `TooFew`.
+
+    The t-test weighs prompts, texts and takes together, but trusts a gap that only a few rows make. Swaps do not.
+    """
+    prompts, texts, _, _ = drawn_clusters(change)
+    fewer = min(prompts, texts, key=lambda clusters: len(np.unique(clusters)))
+    return max(_t_test(change), swap_test(np.bincount(fewer, change.shares).astype(np.float64)))
+
+
+def _t_test(change: Estimate) -> float:
+    spread = spread_of(change)
+    if spread.error < NO_SPREAD:
+        return 0.0
+    return two_sided_tail(change.value / spread.error, spread.degrees)
+
+
+def swap_test(shares: Floats) -> float:
+    """If the systems are equal, swapping them for all the rows of a cluster changes nothing."""
+    shares = shares[np.abs(shares) > NO_SPREAD]
     total, draws = float(shares.sum()), np.random.RandomState(BOOTSTRAP_SEED)
     slack = 1e-5 * float(np.abs(shares).sum())  # Ties must count as ties, though the sums are rounded.
     step, as_large = max(1, _SIGNS_AT_ONCE // max(1, len(shares))), 0

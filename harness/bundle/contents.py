@@ -1,7 +1,8 @@
-"""A bundle's files as typed values, and back."""
+"""A bundle's files as typed values, and the results that those give."""
 
 import io
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -9,69 +10,106 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from harness.bundle.archive import Files
+from harness.bundle.manifest import MOST_MANIFEST_BYTES, ExclusionIndex, Manifest, parse_manifest
 from harness.bundle.provenance import BUNDLE_FORMAT, Provenance
-from harness.bundle.totals import Results
+from harness.bundle.results import Results, Status
+from harness.bundle.rows import Rating, Row, grouped
+from harness.bundle.rules.intervals import INTERVALS
+from harness.bundle.rules.preference import PREFERENCE_RULES
+from harness.bundle.rules.tables import PREFERENCE
+from harness.bundle.standing import DIGEST_LENGTH, standing_of
+from harness.bundle.totals import preference_cells, row_cells
 from harness.errors import BadInput, CheckFailed
-from harness.files import decode_text
-from harness.inputs.manifest import MOST_MANIFEST_BYTES, Manifest, parse_manifest
-from harness.inputs.ratings import Rating
+from harness.files import decode_text, sha256_json
 from harness.records import Record, faults_of
-from harness.rows import Row
 
 MANIFEST, ROWS, RATINGS = "manifest.yaml", "rows.jsonl", "ratings.jsonl"
 RESULTS, PROVENANCE, REPORT = "results.json", "provenance.json", "report.html"
+AUDIT = "audit.json"  # The one file of an audit record.
 MOST_ROW_BYTES = 2**20
 
 R = TypeVar("R", bound=Record)
 
 
 @dataclass(frozen=True)
-class Contents:
+class Facts:
+    """All that the results are derived from."""
+
     manifest_text: str
     manifest: Manifest
     rows: Sequence[Row]
     ratings: Sequence[Rating]
-    results: Results
     provenance: Provenance
 
-    def to_files(self, report: str) -> dict[str, bytes]:
-        return {
-            MANIFEST: self.manifest_text.encode(),
-            ROWS: _lines(self.rows),
-            **({RATINGS: _lines(self.ratings)} if self.ratings else {}),
-            RESULTS: document(self.results),
-            PROVENANCE: document(self.provenance),
-            REPORT: report.encode(),
-        }
+    def rows_by_set(self) -> dict[str | None, list[Row]]:
+        return grouped(self.rows, lambda row: row.set)
 
 
-def document(record: Record) -> bytes:
-    return f"{record.model_dump_json(indent=2)}\n".encode()
+@dataclass(frozen=True)
+class Contents(Facts):
+    results: Results
+    format_1_fingerprint: str | None  # What a bundle of format 1 printed, which its paper may quote.
 
 
-def _lines(records: Sequence[Record]) -> bytes:
-    return "".join(f"{record.model_dump_json()}\n" for record in records).encode()
+def status_of(facts: Facts) -> Status:
+    if facts.provenance.shard:
+        return "shard"
+    return "complete" if all(why.declared for row in facts.rows for why in row.excluded.values()) else "incomplete"
 
 
-def parse_contents(files: Files) -> Contents:
-    if missing := [name for name in (MANIFEST, ROWS, RESULTS, PROVENANCE, REPORT) if name not in files]:
+def flag_counts(rows: Sequence[Row]) -> dict[str, int]:
+    return dict(sorted(Counter(flag for row in rows for flag in row.flags).items()))
+
+
+def derive_standing(facts: Facts) -> Results:
+    """The results but for their cells."""
+    provenance, rows = facts.provenance, facts.rows_by_set()
+    sets = [standing_of(test_set, rows[test_set.name], provenance) for test_set in provenance.sets]
+    fingerprint = sets[0].fingerprint
+    if len(sets) > 1:
+        digest = sha256_json(sorted(standing.fingerprint for standing in sets))
+        fingerprint = f"{provenance.protocol}|sets:{len(sets)}@{digest[:DIGEST_LENGTH]}"
+    return Results(
+        format=BUNDLE_FORMAT,
+        status=status_of(facts),
+        comparable=all(standing.comparable for standing in sets),
+        departures=list(dict.fromkeys(departure for standing in sets for departure in standing.departures)),
+        fingerprint=fingerprint,
+        sets=sets,
+        cells=[],
+        flags=flag_counts(facts.rows),
+    )
+
+
+def derive_results(facts: Facts) -> Results:
+    provenance = facts.provenance
+    cells = row_cells(facts.rows, provenance.scales, INTERVALS[provenance.intervals])
+    if facts.ratings:
+        rule = PREFERENCE_RULES[provenance.scales[PREFERENCE].total]
+        cells += preference_cells(facts.ratings, facts.rows, ExclusionIndex(facts.manifest.exclude), rule)
+    return derive_standing(facts).model_copy(update={"cells": cells})
+
+
+def read_rows_and_ratings(files: Files) -> tuple[list[Row], list[Rating]]:
+    required = (MANIFEST, ROWS, RESULTS, PROVENANCE, REPORT)
+    if missing := [name for name in required if name not in files]:
         raise CheckFailed(f"{missing[0]}: missing")
-    if unknown := sorted(files.keys() - {MANIFEST, ROWS, RATINGS, RESULTS, PROVENANCE, REPORT}):
-        raise CheckFailed(f"{unknown[0]}: not a file of a bundle of format {BUNDLE_FORMAT}")
+    if unknown := sorted(files.keys() - {*required, RATINGS}):
+        raise CheckFailed(f"{unknown[0]}: not a file of a bundle")
+    return parse_lines(Row, files[ROWS], ROWS), parse_lines(Rating, files.get(RATINGS, b""), RATINGS)
+
+
+def read_bundled_manifest(data: bytes) -> tuple[str, Manifest]:
     try:
-        if len(files[MANIFEST]) > MOST_MANIFEST_BYTES:
+        if len(data) > MOST_MANIFEST_BYTES:
             raise BadInput(f"{MANIFEST}: past the limit of a manifest's size")
-        text = decode_text(files[MANIFEST], MANIFEST)
-        manifest = parse_manifest(text, MANIFEST)
+        text = decode_text(data, MANIFEST)
+        return text, parse_manifest(text, MANIFEST)
     except BadInput as error:
         raise CheckFailed(str(error)) from None
-    results = parse_record(Results, files[RESULTS], RESULTS)
-    provenance = parse_record(Provenance, files[PROVENANCE], PROVENANCE)
-    ratings = _parse_lines(Rating, files.get(RATINGS, b""), RATINGS)
-    return Contents(text, manifest, _parse_lines(Row, files[ROWS], ROWS), ratings, results, provenance)
 
 
-def _parse_lines(kind: type[R], data: bytes, name: str) -> list[R]:
+def parse_lines(kind: type[R], data: bytes, name: str) -> list[R]:
     records = []
     for number, line in enumerate(io.BytesIO(data), 1):
         if len(line) > MOST_ROW_BYTES:
@@ -81,18 +119,14 @@ def _parse_lines(kind: type[R], data: bytes, name: str) -> list[R]:
 
 
 def parse_record(kind: type[R], data: bytes, name: str) -> R:
+    def refuse_repeated_keys(pairs: list[tuple[str, object]]) -> None:
+        """A reader would see the first value where the checks saw the last."""
+        if len(dict(pairs)) < len(pairs):
+            raise CheckFailed(f"{name}: a key appears twice")
+
     try:
         record = kind.model_validate_json(data, strict=True)
     except ValidationError as error:
-        if any(fault["loc"] == ("format",) and fault["type"] == "literal_error" for fault in error.errors()):
-            raise BadInput(f"{name}: this version reads format {BUNDLE_FORMAT}. Install a later version.") from None
         raise CheckFailed(f"{name}: {faults_of(error)[0]}") from None
-    if data.rstrip() != record.model_dump_json().encode():  # A row as we wrote it needs no second reading.
-        json.loads(data, object_pairs_hook=lambda pairs: _refuse_repeated_keys(pairs, name))
+    json.loads(data, object_pairs_hook=refuse_repeated_keys)
     return record
-
-
-def _refuse_repeated_keys(pairs: list[tuple[str, object]], name: str) -> None:
-    """A reader would see the first value where the checks saw the last."""
-    if len(dict(pairs)) < len(pairs):
-        raise CheckFailed(f"{name}: a key appears twice")

@@ -1,34 +1,71 @@
-"""The record of what produced a bundle's rows."""
+"""The record of what produced a bundle's rows, and of the rules by which they add up."""
 
-import platform
-from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
-from harness import __version__
-from harness.bundle.intervals import BOOTSTRAP_SEED
-from harness.container.launcher import launched_by
-from harness.engine.executor import Executor, Precision
-from harness.engine.guard import GuardRecord
-from harness.engine.plan import Plan
-from harness.engine.scoring import Scored
-from harness.engine.shards import Shard
-from harness.inputs.manifest import LicenceNote, Manifest
-from harness.installation import code_sha256, commit, package_versions
-from harness.metrics import SCALES
-from harness.models.pins import ModelRecord, pin_named
-from harness.records import Record, Sha256
-from harness.rows import Row, slot_at_fault
+from harness.bundle.pins import ModelRecord
+from harness.bundle.rows import Row
+from harness.records import Record, Sha256, Words, omitted_if_none
 
-BUNDLE_FORMAT: Literal[1] = 1
+BUNDLE_FORMAT: Literal[2] = 2
+LARGEST_SCORE = 1e12
 
-_CONVERTER_NOTE = LicenceNote(
-    covers="zhconv",
-    licence="GPL-2.0-or-later",
-    note="Converts Chinese transcripts to Simplified characters, as the reference does. The image contains it.",
-)
+T = TypeVar("T")
+
+
+class Ratio(Record):
+    """A row's score is the sum of these counts over that one."""
+
+    terms: list[str]
+    weight: str
+
+
+class Scale(Record):
+    """How a metric's rows add up, and how its numbers read."""
+
+    label: str
+    unit: str = ""  # With `%`, files hold a fraction and people see percent.
+    decimals: Annotated[int, Field(ge=0, le=9)] = 3
+    better: Literal["lower", "higher"] | None = None
+    largest: Annotated[float, Field(le=LARGEST_SCORE)] = LARGEST_SCORE  # No true score is further from 0.
+    total: str = "mean/1"
+    ratio: Ratio | None = None
+    details: str | None = None
+    from_transcript: str | None = None  # The rule that gives a row's score from its text and transcript.
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} {self.unit}".strip()
+
+    def scaled(self, value: float) -> float:
+        return value * 100 if self.unit == "%" else value
+
+    def shown(self, value: float | None, decimals: int | None = None) -> str:
+        return "n/a" if value is None else f"{self.scaled(value):.{self.decimals if decimals is None else decimals}f}"
+
+
+class LanguageRules(Record):
+    recogniser: str  # A role.
+    unit: Literal["word", "character"]
+    text_rules: str
+    simplified: bool = False  # Whether transcripts are converted to Simplified Chinese.
+    aligner: str | None = None  # A role, where the built-in aligner knows the language.
+
+
+class Shard(NamedTuple):
+    number: int  # From 1.
+    of: int
+
+    def share_of(self, whole: Sequence[T]) -> Sequence[T]:
+        return whole[self.number - 1 :: self.of]
+
+
+class LicenceNote(Record):
+    covers: Words
+    licence: Words
+    note: str = ""
 
 
 class HarnessRecord(Record):
@@ -43,7 +80,7 @@ class ContainerRecord(Record):
 
 
 class RunRecord(Record):
-    """One process's part. A merged bundle has one for each shard."""
+    """One process's part, as the author's machine reported it. A merged bundle has one for each shard."""
 
     shard: Shard | None
     finished: str
@@ -52,21 +89,33 @@ class RunRecord(Record):
     system: str
     container: ContainerRecord | None
     devices: list[str]
-    precision: Precision
-    guards: list[GuardRecord]
+    precision: str
+    guards: list[dict[str, str | int | float | bool]]
     seeds: dict[str, int | str]
     rows: int
     rows_from_cache: int
     packages: dict[str, str]
 
 
-class ListRecord(Record):
+class SetRecord(Record):
+    name: str | None  # None in a manifest without `sets`.
+    sha256: Sha256  # Of the list's file.
+    rows: Annotated[int, Field(gt=0, lt=2**32)]
+    recognised_as: str | None  # A key of tables/lists.yaml.
+    metrics: Annotated[list[str], Field(min_length=1)]
+    takes: dict[str, Annotated[int, Field(gt=0)]]  # By system.
+
+
+class ImportRecord(Record):
+    """The file of another tool that the transcripts came from."""
+
+    tool: Annotated[str, Field(pattern=r"^[\w.-]{1,40}$")]
     sha256: Sha256
-    rows: Annotated[int, Field(gt=0)]
 
 
 class ExcludedFile(Record):
     system: str
+    set: str | None = omitted_if_none()
     id: str
     path: str
     metric: str
@@ -75,103 +124,39 @@ class ExcludedFile(Record):
 
 
 class Provenance(Record):
-    format: Literal[1]
-    protocol: str
-    metrics: list[str]
+    format: Literal[2]
+    protocol: str  # With its revision, like every rule here.
+    scoring_revision: Annotated[int, Field(ge=1)]
+    intervals: str
     settings: dict[str, str]
     our_choices: list[str]  # The settings and roles that the protocol's authors leave open.
-    models: dict[str, ModelRecord]
-    utterances: ListRecord
+    languages: dict[str, LanguageRules]
+    scales: dict[str, Scale]  # By metric, and for the preference if there are ratings.
+    models: dict[str, ModelRecord]  # By role.
+    imported: ImportRecord | None
+    sets: Annotated[list[SetRecord], Field(min_length=1)]
     inputs_pinned: bool
     ratings_files: list[Sha256]
     runs: Annotated[list[RunRecord], Field(min_length=1)]
     excluded_files: list[ExcludedFile]
-    licences: list[LicenceNote]
-    not_measured: dict[str, str]
+    licences: list[LicenceNote]  # Notes, which no check rests on.
 
     @property
-    def is_shard(self) -> bool:
-        return len(self.runs) == 1 and self.runs[0].shard is not None
+    def metrics(self) -> list[str]:
+        return [name for name in self.scales if any(name in each.metrics for each in self.sets)]
 
-
-def harness_record() -> HarnessRecord:
-    launcher = launched_by()
-    return HarnessRecord(
-        version=__version__, commit=launcher.commit if launcher else commit(), code_sha256=code_sha256()
-    )
-
-
-def container_record() -> ContainerRecord | None:
-    launcher = launched_by()
-    return ContainerRecord(image_id=launcher.image_id) if launcher else None
-
-
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def run_record(scored: Scored, executor: Executor, shard: Shard | None) -> RunRecord:
-    return RunRecord(
-        shard=shard,
-        finished=now(),
-        harness=harness_record(),
-        python=platform.python_version(),
-        system=f"{platform.system()} {platform.machine()}",
-        container=container_record(),
-        devices=scored.devices,
-        precision=executor.options.precision,
-        guards=executor.guards,
-        seeds={"bootstrap": BOOTSTRAP_SEED, "dither and sampling": "the SHA-256 of each clip's samples"},
-        rows=len(scored.rows),
-        rows_from_cache=scored.rows_from_cache,
-        packages=package_versions(),
-    )
+    @property
+    def shard(self) -> Shard | None:
+        """Which part of a run this is, unless it is a whole one."""
+        return self.runs[0].shard if len(self.runs) == 1 else None
 
 
 def excluded_files(rows: Sequence[Row]) -> list[ExcludedFile]:
-    """Each names the file at fault or else the generated one."""
-    return [
-        ExcludedFile(
-            system=row.system,
-            id=row.id,
-            path=row.inputs.get("" if why.declared else slot_at_fault(why.reason), row.inputs["audio"]).path,
-            metric=metric,
-            reason=why.reason,
-            declared=why.declared,
-        )
-        for row in rows
-        for metric, why in row.excluded.items()
-    ]
-
-
-def make_provenance(
-    manifest: Manifest,
-    plan: Plan,
-    models: Mapping[str, ModelRecord],
-    utterances: ListRecord,
-    ratings_files: Sequence[str],
-    run: RunRecord,
-    rows: Sequence[Row],
-) -> Provenance:
-    pins = (pin_named(name) for name in sorted({model.name for model in models.values()}))
-    metrics = [metric.name for metric in plan.metrics]
-    return Provenance(
-        format=BUNDLE_FORMAT,
-        protocol=plan.protocol.name,
-        metrics=metrics,
-        settings=dict(plan.settings),
-        our_choices=[name for name in (*plan.settings, *models) if name not in plan.protocol.published],
-        models=dict(models),
-        utterances=utterances,
-        inputs_pinned=manifest.checksums is not None,
-        ratings_files=list(ratings_files),
-        runs=[run],
-        excluded_files=excluded_files(rows),
-        licences=[
-            plan.protocol.origin,
-            *(LicenceNote(covers=f"model {pin.name}", licence=pin.licence, note=pin.licence_note) for pin in pins),
-            *[_CONVERTER_NOTE] * ("asr-zh" in models),
-            *manifest.licences,
-        ],
-        not_measured={name: SCALES[name].not_measured for name in (*metrics, *["preference"] * bool(ratings_files))},
-    )
+    """Each names the file at fault, or else the generated one."""
+    files = []
+    for row in rows:
+        for metric, why in row.excluded.items():
+            path = row.inputs.get(why.file or "audio", row.inputs["audio"]).path
+            where = {"system": row.system, "set": row.set, "id": row.id, "path": path}
+            files.append(ExcludedFile(**where, metric=metric, reason=why.reason, declared=why.declared))
+    return files

@@ -2,22 +2,28 @@
 
 import base64
 import json
+import re
+from pathlib import Path
 from typing import Any
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives import hashes
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from harness.bundle.archive import CHECKSUMS, SIGNATURES
-from harness.bundle.keys import SIGNER_NAME, key_id, parse_public_key, public_pem
-from harness.errors import CheckFailed
+from harness.errors import BadInput, CheckFailed
+from harness.files import read_limited, sha256_bytes
 from harness.records import Record
 
+SIGNER_NAME = re.compile(r"\w[\w.@+-]{0,63}")
+MOST_KEY_BYTES = 2**20
+
+SPKI = serialization.PublicFormat.SubjectPublicKeyInfo
 _MEDIA_TYPE = "application/vnd.dev.sigstore.bundle.v0.3+json"
 _PAYLOAD_TYPE = "application/vnd.in-toto+json"
-_STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
-_PREDICATE_TYPE = "https://slsa.dev/provenance/v1"
-_BUILD_TYPE = "urn:speech-harness:bundle:1"
+STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
+PREDICATE_TYPE = "https://slsa.dev/provenance/v1"
+BUILD_TYPE = "urn:speech-harness:bundle:1"
 _MOST_SIGNATURE_BYTES = 2**16
 
 
@@ -26,24 +32,26 @@ class Signer(Record):
     key_id: str
 
 
+def parse_public_key(pem: bytes) -> ec.EllipticCurvePublicKey | None:
+    try:
+        key = serialization.load_pem_public_key(pem)
+    except (ValueError, UnsupportedAlgorithm):
+        return None
+    return key if isinstance(key, ec.EllipticCurvePublicKey) and isinstance(key.curve, ec.SECP256R1) else None
+
+
+def read_public_key(path: Path) -> ec.EllipticCurvePublicKey:
+    if key := parse_public_key(read_limited(path, MOST_KEY_BYTES)):
+        return key
+    raise BadInput(f"{path}: not a public P-256 key. Give the signer's NAME.pub.")
+
+
+def key_id(key: ec.EllipticCurvePublicKey) -> str:
+    return sha256_bytes(key.public_bytes(serialization.Encoding.DER, SPKI))
+
+
 def signature_path(name: str) -> str:
     return f"{SIGNATURES}{name}.sigstore.json"
-
-
-def make_signature(bundle_id: str, name: str, key: ec.EllipticCurvePrivateKey, about: dict[str, str]) -> bytes:
-    # The name and public key are signed too, so that a signature cannot be renamed and can be checked alone.
-    signer = {"signer": name, "publicKey": public_pem(key.public_key())}
-    statement = {
-        "_type": _STATEMENT_TYPE,
-        "subject": _subject(bundle_id),
-        "predicateType": _PREDICATE_TYPE,
-        "predicate": {
-            "buildDefinition": {"buildType": _BUILD_TYPE, "externalParameters": about, "internalParameters": signer},
-            "runDetails": {"builder": {"id": "urn:speech-harness"}},
-        },
-    }
-    payload = json.dumps(statement).encode()
-    return _wrapped(payload, key.sign(_signed_bytes(payload), ec.ECDSA(hashes.SHA256())), key.public_key())
 
 
 def check_signature(path: str, data: bytes, bundle_id: str) -> Signer:
@@ -61,31 +69,31 @@ def check_signature(path: str, data: bytes, bundle_id: str) -> Signer:
         subject = statement["subject"]
         if key is None or not SIGNER_NAME.fullmatch(name):
             raise ValueError
-        key.verify(signature, _signed_bytes(payload), ec.ECDSA(hashes.SHA256()))
+        key.verify(signature, signed_bytes(payload), ec.ECDSA(hashes.SHA256()))
     except InvalidSignature:
         raise CheckFailed(f"{path}: the signature is not valid") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise CheckFailed(f"{path}: not a signature that this tool wrote") from None
-    if data != _wrapped(payload, signature, key):
+    if data != wrapped(payload, signature, key):
         raise CheckFailed(f"{path}: changed since it was written")
-    if kinds != (_STATEMENT_TYPE, _PREDICATE_TYPE, _BUILD_TYPE):
+    if kinds != (STATEMENT_TYPE, PREDICATE_TYPE, BUILD_TYPE):
         raise CheckFailed(f"{path}: a signature for another purpose, by its predicateType or buildType")
-    if subject != _subject(bundle_id):
+    if subject != subject_of(bundle_id):
         raise CheckFailed(f"{path}: signs another {CHECKSUMS}, so the bundle changed after it was signed")
     if path != signature_path(name):
         raise CheckFailed(f"{path}: renamed; it was written as {signature_path(name)}")
     return Signer(name=name, key_id=key_id(key))
 
 
-def _subject(bundle_id: str) -> list[dict[str, Any]]:
+def subject_of(bundle_id: str) -> list[dict[str, Any]]:
     return [{"name": CHECKSUMS, "digest": {"sha256": bundle_id}}]
 
 
-def _signed_bytes(payload: bytes) -> bytes:
+def signed_bytes(payload: bytes) -> bytes:
     return b"DSSEv1 %d %s %d %s" % (len(_PAYLOAD_TYPE), _PAYLOAD_TYPE.encode(), len(payload), payload)
 
 
-def _wrapped(payload: bytes, signature: bytes, key: ec.EllipticCurvePublicKey) -> bytes:
+def wrapped(payload: bytes, signature: bytes, key: ec.EllipticCurvePublicKey) -> bytes:
     def text(data: bytes) -> str:
         return base64.b64encode(data).decode()
 

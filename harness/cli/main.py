@@ -10,7 +10,7 @@ from typer import Exit, Option, Typer
 
 from harness import __version__
 from harness.cli import reading, scoring, setting_up, trust
-from harness.errors import HarnessError, OutOfReach, from_os_error
+from harness.cli.failures import EXPECTED, as_harness_error
 
 app = Typer(
     help="Score synthetic speech by published protocols, into bundles that anyone can check.",
@@ -48,11 +48,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # As Ctrl-C, so that a container is stopped too.
     try:
         app(prog_name="speech-harness")
-    except (HarnessError, OSError, MemoryError) as cause:
+    except EXPECTED as cause:
         from harness.cli.terminal import warn
 
-        error = from_os_error(cause) if isinstance(cause, OSError) else cause
-        if isinstance(error, MemoryError):
-            error = OutOfReach("Memory ran out. Free some, or split the list with --shard.")
+        error = as_harness_error(cause)
         warn(f"Error: {error}")
         sys.exit(error.exit_code)

@@ -11,8 +11,18 @@ Out = Annotated[Path, Option("--out", metavar="BUNDLE", help="The folder to writ
 Data = Annotated[Path | None, Option("--data", metavar="DIR", help="The folder that the paths are relative to.")]
 Systems = Annotated[
     list[str] | None,
-    Option("--system", metavar="NAME=FOLDER", help="Score this folder of --data in place of the manifest's systems."),
+    Option(
+        "--system",
+        metavar="NAME=FOLDER",
+        help="Replaces the manifest's: a folder; a pattern with {set}, {id} and *; @reference; or @source.",
+    ),
 ]
+Found = Annotated[
+    list[str] | None,
+    Option("--system", metavar="NAME[=FOLDER]", help="Only this system, and where its audio is; repeatable."),
+]
+Sets = Annotated[str | None, Option("--sets", metavar="en,zh", help="Only these of the manifest's sets.")]
+Language = Annotated[str | None, Option("--language", metavar="en", help="For rows that name none.")]
 Models = Annotated[str, Option("--models", metavar="official|small", help="Small models are not comparable.")]
 Metrics = Annotated[str | None, Option("--metrics", metavar="wer,sim", help="In place of the protocol's metrics.")]
 Model = Annotated[
@@ -30,7 +40,3 @@ Container = Annotated[bool, Option("--container", help="Run in the image that `i
 Force = Annotated[bool, Option("--force", help="Replace what is there.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same draw.")]
-
-
-def metric_names(written: str | None) -> list[str] | None:
-    return None if written is None else [name.strip().lower() for name in written.split(",")]

@@ -13,15 +13,16 @@ commands = Typer()
 
 @commands.command(epilog="Example: speech-harness claims lemas results")
 def claims(
-    manifest: o.Manifest,
+    manifest: Annotated[str, Argument(metavar="MANIFEST", help="A manifest; or a bundle, for its own claims.")],
     bundle: Annotated[Path | None, Argument(metavar="[BUNDLE]", help="Without one, only the arithmetic.")] = None,
+    data: o.Data = None,
     as_json: o.Json = False,
 ) -> None:
     """Give a verdict on each published number."""
-    from harness.cli.analysis_views import show_claims
+    from harness.cli.claims_views import show_claims
     from harness.workflows import analysing
 
-    report = analysing.claims(manifest, bundle)
+    report = analysing.claims(manifest, bundle, data=data)
     show_claims(report, as_json)
     raise Exit(0 if report.passed else CheckFailed.exit_code)
 
@@ -30,13 +31,19 @@ def claims(
 def compare(
     a: Annotated[str, Argument(metavar="A", help="BUNDLE or BUNDLE:SYSTEM.")],
     b: Annotated[str, Argument(metavar="B", help="BUNDLE or BUNDLE:SYSTEM.")],
+    margins: Annotated[
+        str | None,
+        Option("--fail-if-worse", metavar="wer=0.2,sim=0.005", help="Exit 1 if B is worse by more, or is unlike A."),
+    ] = None,
     as_json: o.Json = False,
 ) -> None:
     """Say what differs, and whether a gap is real."""
     from harness.cli.analysis_views import show_comparison
     from harness.workflows import analysing
 
-    show_comparison(analysing.compare(a, b), as_json)
+    comparison = analysing.compare(a, b, fail_if_worse=margins)
+    show_comparison(comparison, as_json)
+    raise Exit(0 if comparison.passed else CheckFailed.exit_code)
 
 
 @commands.command(epilog="Example: speech-harness explain results --claim 1.83")
@@ -55,21 +62,39 @@ def explain(
 
 @commands.command(epilog="Example: speech-harness export results --format latex")
 def export(
-    bundle: o.Bundle,
+    bundles: Annotated[list[Path], Argument(metavar="BUNDLE...", help="Several go into one table.")],
     form: Annotated[
         str,
         Option("--format", metavar="FORMAT", help="zip, markdown, latex, csv, rows-csv, methods, html or seed-tts."),
     ],
     out: Annotated[Path | None, Option("--out", metavar="PATH", help="Else stdout, or beside the bundle.")] = None,
+    digits: Annotated[int | None, Option("--digits", metavar="N", help="Decimals in a table.")] = None,
+    with_published: Annotated[bool, Option("--with-published", help="Add other projects' figures, as quoted.")] = False,
+    quote: Annotated[
+        list[str] | None, Option("--quote", metavar="SYSTEM", help="Quote only these; repeatable.")
+    ] = None,
     data: o.Data = None,
+    system: o.Found = None,
     force: o.Force = False,
     as_json: o.Json = False,
 ) -> None:
     """Write a bundle as one zip, a table or a page."""
+    from harness.cli.bars import Bars
     from harness.cli.terminal import say_json, say_outcome
     from harness.workflows import exporting
 
-    result = exporting.export(bundle, form, out, data=data, force=force)
+    result = exporting.export(
+        bundles,
+        form,
+        out,
+        data=data,
+        systems=system or (),
+        digits=digits,
+        with_published=with_published,
+        quote=quote or (),
+        force=force,
+        progress=Bars(),
+    )
     if isinstance(result, Path):
         say_outcome(as_json, {"path": result}, f"Wrote {result}.")
     elif as_json:

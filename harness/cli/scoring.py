@@ -27,6 +27,7 @@ def run(
     out: o.Out,
     data: o.Data = None,
     system: o.Systems = None,
+    sets: o.Sets = None,
     models: o.Models = "official",
     metrics: o.Metrics = None,
     model: o.Model = None,
@@ -48,8 +49,9 @@ def run(
         out,
         data=data,
         systems=system or (),
+        sets=sets,
         models=models,
-        metrics=o.metric_names(metrics),
+        metrics=metrics,
         model=model or (),
         device=device,
         precision=precision,
@@ -65,14 +67,12 @@ def run(
 
 @commands.command(epilog="Example: speech-harness score meta.lst outputs --language en --out results")
 def score(
-    utterances: Annotated[Path, Argument(metavar="LIST", help="A Seed-TTS meta.lst, or JSONL, CSV or TSV.")],
+    utterances: Annotated[Path, Argument(metavar="LIST", help="A Seed-TTS meta.lst, JSONL, CSV, TSV or Kaldi's text.")],
     audio: Annotated[Path, Argument(metavar="AUDIO_DIR", help="Holds ID.wav (or .flac, .mp3, .ogg) for each row.")],
     out: o.Out,
-    language: Annotated[str | None, Option("--language", metavar="en", help="For rows that name none.")] = None,
-    protocol: Annotated[
-        str, Option("--protocol", metavar="NAME", help="seed-tts, lemas, lemas-edit, librispeech-edit or libris2s.")
-    ] = "seed-tts",
-    name: Annotated[str | None, Option("--name", metavar="NAME", help="The system's; else the folder's.")] = None,
+    language: o.Language = None,
+    protocol: Annotated[str, Option("--protocol", metavar="NAME", help="Such as seed-tts, lemas or cv3.")] = "seed-tts",
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="The system's.  [default: system]")] = None,
     data: o.Data = None,
     models: o.Models = "official",
     metrics: o.Metrics = None,
@@ -98,7 +98,7 @@ def score(
         name=name,
         data=data,
         models=models,
-        metrics=o.metric_names(metrics),
+        metrics=metrics,
         model=model or (),
         device=device,
         precision=precision,
@@ -116,6 +116,7 @@ def check(
     manifest: o.Manifest,
     data: o.Data = None,
     system: o.Systems = None,
+    sets: o.Sets = None,
     models: o.Models = "official",
     metrics: o.Metrics = None,
     as_json: o.Json = False,
@@ -126,7 +127,7 @@ def check(
     from harness.workflows import checking
 
     found = checking.check(
-        manifest, data=data, systems=system or (), models=models, metrics=o.metric_names(metrics), progress=Bars()
+        manifest, data=data, systems=system or (), sets=sets, models=models, metrics=metrics, progress=Bars()
     )
     show_check(found, as_json)
     raise Exit(CheckFailed.exit_code if found.mismatches else INCOMPLETE_EXIT_CODE if found.problems else 0)
@@ -150,6 +151,31 @@ def merge(
     as_json: o.Json = False,
 ) -> None:
     """Join shards into one bundle."""
+    from harness.cli.bars import Bars
     from harness.workflows import bundles
 
-    _finish(bundles.merge(shards, out, force=force), out, as_json)
+    _finish(bundles.merge(shards, out, force=force, progress=Bars()), out, as_json)
+
+
+@commands.command("import", epilog="Example: speech-harness import wav_res_ref_text.wer --language en --out results")
+def import_(
+    file: Annotated[Path, Argument(metavar="FILE", help="From seed-tts-eval, CV3-Eval, F5-TTS or sglang-omni.")],
+    out: o.Out,
+    utterances: Annotated[Path | None, Option("--list", metavar="LIST", help="Shows which rows are missing.")] = None,
+    language: o.Language = None,
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="The system's.  [default: imported]")] = None,
+    force: o.Force = False,
+    as_json: o.Json = False,
+) -> None:
+    """Check another tool's result file, and make it a bundle."""
+    from harness.cli.bars import Bars
+    from harness.cli.views import show_import
+    from harness.workflows.importing import import_results
+
+    imported = import_results(
+        file, out, utterances=utterances, language=language, name=name, force=force, progress=Bars()
+    )
+    show_import(imported, out, as_json)
+    if imported.findings.has_mismatch and not imported.findings.missing:
+        raise Exit(CheckFailed.exit_code)
+    raise Exit(INCOMPLETE_EXIT_CODE if imported.bundle.results.status == "incomplete" else 0)

@@ -73,9 +73,8 @@ def image(
     from harness.cli.terminal import say_outcome
     from harness.workflows import images
 
-    names = o.metric_names(metrics)
     tag = images.image(
-        manifest, data=data, models=models, metrics=names, model=model or (), base=base, force=force, progress=Bars()
+        manifest, data=data, models=models, metrics=metrics, model=model or (), base=base, force=force, progress=Bars()
     )
     say_outcome(as_json, {"image": tag}, tag)
 
@@ -102,14 +101,15 @@ def listen(
     manifest: o.Manifest,
     out: Annotated[Path, Option("--out", metavar="DIR", help="The folder to give to listeners.")],
     data: o.Data = None,
+    system: o.Systems = None,
     seed: o.Seed = 0,
     as_json: o.Json = False,
 ) -> None:
     """Write a blind A/B listening test."""
     from harness.cli.bars import Bars
     from harness.cli.terminal import say_outcome
-    from harness.workflows import exporting
+    from harness.workflows import listening
 
-    page = exporting.listen(manifest, out, data=data, seed=seed, progress=Bars())
+    page = listening.listen(manifest, out, data=data, systems=system or (), seed=seed, progress=Bars())
     advice = "Give listeners the whole folder, and name the files that they save under `ratings:` in the manifest."
     say_outcome(as_json, {"page": page}, f"Wrote {page}. {advice}")

@@ -1,12 +1,14 @@
 """Printing. Results go to stdout and the rest to stderr; nothing is cut, wrapped or read as markup."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pydantic_core import to_json
-from rich.cells import cell_len
 
-from harness.report.table import Table, visible
+from harness.bundle.names import visible
+from harness.cli.table import Table
+
+_MOST_LINES = 50
 
 
 def say(*lines: str) -> None:
@@ -22,17 +24,16 @@ def say_json(value: object) -> None:
     print(to_json(value, indent=2, ensure_ascii=True).decode())
 
 
+def say_some(lines: Sequence[str]) -> None:
+    say(*(f"    {line}" for line in lines[:_MOST_LINES]))
+    if len(lines) > _MOST_LINES:
+        say(f"    ... and {len(lines) - _MOST_LINES} more; --json gives all")
+
+
 def say_tables(tables: Iterable[Table]) -> None:
-    for table in (table for table in tables if table.rows):
-        lines = [[visible(cell) for cell in line] for line in (table.header, *table.rows)]
-        widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-        lines.insert(1, ["-" * width for width in widths])
-        numeric = table.numeric
-        say(table.title)
-        for line in lines:
-            gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
-            say("  ".join(g + c if right else c + g for c, g, right in zip(line, gaps, numeric, strict=True)).rstrip())
-        say(*table.notes, "")
+    for table in tables:
+        if table.rows:
+            say(*table.lines(), "")
 
 
 def say_outcome(as_json: bool, value: object, sentence: str) -> None:

@@ -9,11 +9,17 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from harness.cli import options as o
-from harness.errors import INCOMPLETE_EXIT_CODE, BadInput, CheckFailed
+from harness.errors import INCOMPLETE_EXIT_CODE, BadInput, CheckFailed, NeedsNewerVersion
 
 commands = Typer()
 
 _PASSPHRASE_VARIABLE = "SPEECH_HARNESS_PASSPHRASE"
+_AUDIT_EXIT_CODES = {
+    "passed": 0,
+    "failed": CheckFailed.exit_code,
+    "inconclusive": INCOMPLETE_EXIT_CODE,
+    "stopped early": INCOMPLETE_EXIT_CODE,
+}
 
 
 def _passphrase(twice: bool = False) -> str:
@@ -35,8 +41,8 @@ def keygen(
     as_json: o.Json = False,
 ) -> None:
     """Write a key pair, NAME.key and NAME.pub."""
-    from harness.bundle import keys
     from harness.cli.terminal import say_outcome
+    from harness.publishing import keys
 
     locked = passphrase or os.environ.get(_PASSPHRASE_VARIABLE)
     private, public = keys.keygen(name, _passphrase(twice=True) if locked else None)
@@ -52,9 +58,9 @@ def sign(
 ) -> None:
     """Vouch for a bundle or an audit record."""
     from harness.cli.terminal import say_outcome
-    from harness.workflows import bundles
+    from harness.publishing import signing
 
-    signer = bundles.sign(bundle, key, _passphrase)
+    signer = signing.sign(bundle, key, _passphrase)
     say_outcome(as_json, signer, f"Signed {bundle} as {signer.name} (key {signer.key_id[:16]}).")
 
 
@@ -65,18 +71,24 @@ def verify(
     as_json: o.Json = False,
 ) -> None:
     """Check checksums, signatures and arithmetic."""
-    from harness.cli.check_views import show_verification
-    from harness.workflows import verifying
+    from harness.bundle import verification
+    from harness.cli.verify_views import show_verification
 
-    verification = verifying.verify(bundle, key or ())
-    show_verification(verification, as_json)
-    raise Exit(0 if verification.passed else CheckFailed.exit_code)
+    found = verification.verify(bundle, key or ())
+    show_verification(found, bundle, as_json)
+    if found.outcome == "sound":
+        raise Exit(_AUDIT_EXIT_CODES[found.audit_outcome or "passed"])
+    raise Exit(CheckFailed.exit_code if found.outcome == "failed" else NeedsNewerVersion.exit_code)
 
 
 @commands.command(epilog="Example: speech-harness audit results.zip --data audio --out audit")
 def audit(
     bundle: o.Bundle,
-    data: Annotated[Path, Option("--data", metavar="DIR", help="Your copy of the list and the audio.")],
+    data: Annotated[Path, Option("--data", metavar="DIR", help="Your copy of the list and the audio.")] = Path(),
+    system: o.Found = None,
+    lists: Annotated[
+        list[str] | None, Option("--list", metavar="[SET=]FILE", help="Your own copy of the list.")
+    ] = None,
     sample: Annotated[int | None, Option("--sample", metavar="N", help="Rows to re-score.  [default: 300]")] = None,
     every_row: Annotated[bool, Option("--all", help="Re-score every row.")] = False,
     seed: Annotated[int | None, Option("--seed", metavar="N", help="Repeat an earlier audit's draw.")] = None,
@@ -88,9 +100,8 @@ def audit(
     as_json: o.Json = False,
 ) -> None:
     """Re-score a bundle's rows from the audio."""
-    from harness.analysis.audit import DEFAULT_SAMPLE
+    from harness.cli.audit_views import show_audit
     from harness.cli.bars import Bars
-    from harness.cli.check_views import show_audit
     from harness.workflows import auditing
 
     if every_row and sample is not None:
@@ -98,7 +109,9 @@ def audit(
     record = auditing.audit(
         bundle,
         data,
-        sample=None if every_row else DEFAULT_SAMPLE if sample is None else sample,
+        systems=system or (),
+        lists=lists or (),
+        sample=None if every_row else auditing.DEFAULT_SAMPLE if sample is None else sample,
         seed=seed,
         model=model or (),
         device=device,
@@ -108,4 +121,4 @@ def audit(
         progress=Bars(),
     )
     show_audit(record, as_json)
-    raise Exit({"passed": 0, "failed": CheckFailed.exit_code, "stopped early": INCOMPLETE_EXIT_CODE}[record.outcome])
+    raise Exit(_AUDIT_EXIT_CODES[record.outcome])

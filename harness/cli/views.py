@@ -1,38 +1,95 @@
-"""How bundles, input checks and the model store look in a terminal."""
+"""How bundles, imports, input checks and the model store look in a terminal."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from harness.bundle.provenance import ExcludedFile
+from harness.bundle.results import AVERAGE
+from harness.cli import result_views
+from harness.cli.table import Table
 from harness.cli.terminal import say, say_json, say_tables
-from harness.report import results
-from harness.report.table import Table
-
-if TYPE_CHECKING:
-    from harness.workflows.bundles import Bundle
-    from harness.workflows.checking import InputCheck, Pinned
-    from harness.workflows.model_store import StoredModel
+from harness.models.store.model_store import ModelStore
+from harness.report.paper_table import paper_tables
+from harness.report.standing import standing_lines
+from harness.report.table_forms import blocks, plain
+from harness.workflows.bundles import Bundle
+from harness.workflows.checking import InputCheck, Pinned
+from harness.workflows.importing import Imported
+from harness.workflows.model_store import StoredModel
 
 _MOST_EXCLUDED = 30
+_TERMINAL_CHARACTERS = 130
 
 
-def show_bundle(bundle: "Bundle", out: Path, as_json: bool) -> None:
+def _compact_tables(bundle: Bundle) -> Iterator[Table]:
+    for table in paper_tables({"": bundle}):
+        parts = blocks(table, _TERMINAL_CHARACTERS)
+        for columns in parts:
+            header = ["System", *(f"{column.group} {column.heading}" for column in columns)]
+            rows = [[line.label, *(plain(column.figures.get(line)) for column in columns)] for line in table.lines]
+            title = bundle.manifest.name if columns is parts[0] else "(continued)"
+            yield Table(title, header, rows, table.notes if columns is parts[-1] else ())
+
+
+def _undeclared_table(files: Sequence[ExcludedFile]) -> Table:
+    metrics: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for file in (file for file in files if not file.declared):
+        row = "" if f"{file.id}." in file.path else "/".join(filter(None, [file.system, file.set, file.id]))
+        metrics[file.path, row, file.reason].append(file.metric)
+    rows = [[path, row, ", ".join(dict.fromkeys(names)), reason] for (path, row, reason), names in metrics.items()]
+    rest = f": the first {_MOST_EXCLUDED} of {len(rows)}; the report has all" if len(rows) > _MOST_EXCLUDED else ""
+    return Table(f"Excluded files{rest}", ["File", "Row", "From", "Reason"], rows[:_MOST_EXCLUDED])
+
+
+def show_bundle(bundle: Bundle, out: Path, as_json: bool) -> None:
+    results, scales = bundle.results, bundle.provenance.scales
     if as_json:
-        return say_json({**bundle.results.model_dump(), "bundle_id": bundle.id})
-    say_tables(results.result_tables(bundle.results))
-    if len({row.language for row in bundle.rows}) == 1 or "wer" not in bundle.provenance.metrics:
-        say_tables(results.detail_tables(bundle.results))
-    undeclared = [file for file in bundle.provenance.excluded_files if not file.declared]
-    say_tables([results.excluded_table(undeclared, _MOST_EXCLUDED), results.flag_table(bundle.results)])
-    say(*results.standing_lines(bundle.results), f"Fingerprint: {bundle.results.fingerprint}")
+        return say_json({**results.model_dump(), "bundle_id": bundle.id})
+    say_tables([*_compact_tables(bundle), *result_views.total_tables(results, scales, bundle.provenance.languages)])
+    if all(cell.language != AVERAGE for cell in results.cells) or not any(
+        scale.from_transcript for scale in scales.values()
+    ):
+        say_tables(result_views.detail_tables(results, scales))
+    say_tables([_undeclared_table(bundle.provenance.excluded_files), result_views.flag_table(results)])
+    say(*standing_lines(results), f"Fingerprint: {results.fingerprint}")
     return say(f"Bundle ID: {bundle.id}", f"Report: {out / 'report.html'}")
 
 
-def show_check(found: "InputCheck", as_json: bool) -> None:
+def show_import(imported: Imported, out: Path, as_json: bool) -> None:
+    bundle, found = imported.bundle, imported.findings
+    if as_json:
+        return say_json({**bundle.results.model_dump(), "bundle_id": bundle.id, "findings": found})
+    show_bundle(bundle, out, as_json)
+    say("", f"The file is {found.tool}'s, and has {found.rows_in_file:,} rows.")
+    for total in found.totals:
+        verdict = "equal" if total.is_equal else "NOT equal"
+        say(f"It prints {total.printed} ({total.average}), and its rows give {total.recomputed}: {verdict}.")
+    if not found.totals:
+        say("It prints no total.")
+    if not found.other_wer:
+        say(f"All {found.rows_in_file:,} rows have the WER that their texts and transcripts give.")
+    kinds = {
+        "print another WER than their texts and transcripts give": found.other_wer,
+        "of the list are missing from the file": found.missing,
+        "are in the file more than once": found.repeated,
+        "have another text than the list": found.other_text,
+        "are not in the list": found.not_in_list,
+    }
+    for what, ids in kinds.items():
+        if ids:
+            say(f"{len(ids):,} row(s) {what}:", *(f"    {name}" for name in ids))
+    return None
+
+
+def show_check(found: InputCheck, as_json: bool) -> None:
     if as_json:
         return say_json(found)
-    problems = [[f"{p.system}/{p.id}", p.path, ", ".join(p.metrics), p.reason] for p in found.problems]
-    flags = [[flag, str(len(paths)), paths[0], results.flag_meaning(flag)] for flag, paths in found.flags.items()]
+    problems = [
+        ["/".join(filter(None, [p.system, p.set, p.id])), p.path, ", ".join(p.metrics), p.reason]
+        for p in found.problems
+    ]
+    flags = [[flag, str(len(paths)), paths[0], result_views.flag_meaning(flag)] for flag, paths in found.flags.items()]
     say_tables(
         [
             Table("Inputs that differ from the checksums", ["File"], [[line] for line in found.mismatches]),
@@ -45,7 +102,7 @@ def show_check(found: "InputCheck", as_json: bool) -> None:
     return say(f"{faults} problem(s). Fix the files, or declare rows under `exclude:`." if faults else "No problems.")
 
 
-def show_pinned(pinned: "Pinned", as_json: bool) -> None:
+def show_pinned(pinned: Pinned, as_json: bool) -> None:
     if as_json:
         return say_json(pinned)
     say(*(f"{path}: changed since it was last pinned" for path in pinned.changed))
@@ -53,9 +110,7 @@ def show_pinned(pinned: "Pinned", as_json: bool) -> None:
     return say(f"Pinned {pinned.files} files in {pinned.path}, which the manifest names.")
 
 
-def show_models(models: Sequence["StoredModel"], as_json: bool) -> None:
-    from harness.models.store.model_store import ModelStore
-
+def show_models(models: Sequence[StoredModel], as_json: bool) -> None:
     if as_json:
         return say_json(models)
     rows = [[m.name, m.revision[:7], f"{m.size / 1e6:,.1f}", m.licence, m.stored] for m in models]

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import tarfile
 import tempfile
 from collections import deque
@@ -11,16 +12,17 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from harness.errors import OutOfReach, listing
-from harness.files import sha256_file, sha256_json
-from harness.installation import SHIPPED, code_files, code_sha256
-from harness.models.pins import pin_named
-from harness.models.store.model_store import ModelStore, every_file
+from harness.files import SHIPPED, sha256_file, sha256_json
+from harness.installation import code_files, code_sha256
+from harness.models.store.model_store import ModelStore, every_file, pin_named
 from harness.progress import Progress
 
 if TYPE_CHECKING:
     from docker import DockerClient
 
 _RECIPE_FILES = ("Dockerfile", "requirements/runtime.txt", "requirements/pitch.txt")
+# Engines give these to a build without an ARG, and keep them out of the image and its history.
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _API_TIMEOUT_SECONDS = 3600  # Taking in several gigabytes of weights is one request.
 
 
@@ -28,6 +30,7 @@ _API_TIMEOUT_SECONDS = 3600  # Taking in several gigabytes of weights is one req
 def engine() -> Iterator["DockerClient"]:
     import docker
     import requests
+    from docker.credentials.errors import StoreError
 
     try:
         client = docker.from_env(timeout=_API_TIMEOUT_SECONDS)
@@ -39,7 +42,7 @@ def engine() -> Iterator["DockerClient"]:
         ) from None
     try:
         yield client
-    except (docker.errors.DockerException, requests.RequestException) as error:
+    except (docker.errors.DockerException, StoreError, requests.RequestException) as error:
         raise OutOfReach(f"The container engine failed: {getattr(error, 'explanation', None) or error}") from None
     finally:
         client.close()
@@ -77,8 +80,10 @@ def build_image(models: Collection[str], base: str | None, force: bool, progress
             "PIP_INDEX_URL": os.environ.get("PIP_INDEX_URL"),
             "CODE_SHA256": _code_label(),
             "MODELS": ",".join(sorted(models)),
+            **{name: os.environ.get(name) for name in _PROXY_VARIABLES},
         }
         progress.note(f"Building {tag}. The first build installs the locked packages and takes several minutes.")
+        _require_credential_helpers()
         events = client.api.build(
             fileobj=context,
             custom_context=True,
@@ -101,6 +106,19 @@ def build_image(models: Collection[str], base: str | None, force: bool, progress
                     "Check the network and the free disk space. --base names another base image."
                 )
     return tag
+
+
+def _require_credential_helpers() -> None:
+    """A build asks each helper that Docker's config.json names for its credentials."""
+    from docker.auth import load_config
+
+    config = load_config()
+    for helper in filter(None, [config.creds_store, *config.cred_helpers.values()]):
+        if not shutil.which(f"docker-credential-{helper}"):
+            raise OutOfReach(
+                f"Docker's config.json names the helper docker-credential-{helper}, which is not installed. Install "
+                "it, take it out of `credsStore` or `credHelpers` there, or set DOCKER_CONFIG to a folder with another."
+            )
 
 
 def _write_context(stream: IO[bytes], weights: Mapping[str, Path]) -> None:

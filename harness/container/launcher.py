@@ -1,13 +1,13 @@
 """Runs a job in the image: no network, a read-only root, read-only data, and the caller's user ID."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from harness.container.gpu_requests import gpu_requests
 from harness.container.image import engine, find_image
 from harness.container.relay import replay
 from harness.errors import INTERRUPTED_EXIT_CODE, BadInput, CheckFailed, OutOfReach
@@ -68,7 +68,7 @@ def launch(
         declared = Launch(image_id=image_id, commit=commit(), code_sha256=code_sha256())
         container = client.containers.create(
             image_id,
-            ["python", "-m", "harness.workflows.in_image", job],
+            ["python", "-m", "harness.cli.in_image", job],
             environment={_LAUNCH_VARIABLE: declared.model_dump_json(), **dict.fromkeys(_SCRATCH_VARIABLES, _SCRATCH)},
             mounts=[
                 *(Mount(str(path), str(path.resolve()), "bind", read_only=True) for path in _mount_points(readable)),
@@ -106,11 +106,8 @@ def _mount_points(readable: Iterable[Path]) -> list[Path]:
 
 
 def _confinement(client: "DockerClient", device: str) -> dict[str, Any]:
-    from docker.types import DeviceRequest
-
     # Under a rootless engine, the container's root is the caller.
     rootless = "name=rootless" in (client.info().get("SecurityOptions") or ())
-    wants_gpu = device.startswith("cuda") or (device == "auto" and shutil.which("nvidia-smi") is not None)
     return {
         "user": "0:0" if rootless else f"{os.getuid()}:{os.getgid()}",
         "group_add": [] if rootless else [str(group) for group in os.getgroups()],
@@ -120,7 +117,7 @@ def _confinement(client: "DockerClient", device: str) -> dict[str, Any]:
         "cap_drop": ["ALL"],
         "cap_add": ["DAC_OVERRIDE"] if os.getuid() == 0 else [],  # Root reads other users' files outside too.
         "security_opt": ["no-new-privileges", "label=disable"],
-        "device_requests": [DeviceRequest(count=-1, capabilities=[["gpu"]])] if wants_gpu else [],
+        "device_requests": gpu_requests(client, device),
     }
 
 

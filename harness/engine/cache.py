@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from harness.engine.tasks import OUT_OF_MEMORY, ModelJob, Outputs
+from harness.engine.tasks import ModelJob, Outputs
 from harness.files import sha256_json
+from harness.inputs.faults import Fault
 from harness.installation import code_sha256, home, package_versions
 
 
@@ -27,7 +28,8 @@ class Cache:
 
     def read(self, model_job: ModelJob, keys: Collection[str]) -> Outputs:
         """A line that was cut short or damaged fails its checksum and is computed again."""
-        folder, found = self._folder(model_job), {}
+        folder = self._folder(model_job)
+        found: Outputs = {}
         for path in sorted(folder.glob("*.log")):
             with path.open("rb") as lines:
                 for line in lines:
@@ -42,7 +44,7 @@ class Cache:
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / self._own_name).open("ab") as lines:
             for key, output in outputs.items():
-                if output.get("fault") != OUT_OF_MEMORY:
+                if output.get("fault") != Fault.OUT_OF_MEMORY:
                     entry = f"{key}\t{json.dumps(output, default=_pack)}".encode()
                     lines.write(b"%s\t%s\n" % (_checksum(folder, entry), entry))
 

@@ -1,7 +1,8 @@
 """Where and how models run: the device, the precision and the cache."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Literal, Self
 
 from harness.engine.cache import Cache
@@ -46,6 +47,7 @@ class Executor:
         self._progress = progress
         self._keep_loaded = keep_loaded
         self._cache = Cache(self._devices[0]) if options.cache else None
+        self._can_write_cache = True
         self._runner: Worker | Pool | None = None
 
     def outputs(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
@@ -57,16 +59,28 @@ class Executor:
         return self._run(model_job, tasks)
 
     def _run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
-        stored = self._cache.read(model_job, {task.key for task in tasks}) if self._cache else {}
+        stored: Outputs = {}
+        with self._doing_without_a_failed_cache():
+            stored = self._cache.read(model_job, {task.key for task in tasks}) if self._cache else {}
         outputs: Outputs = {key: {**output, "cached": True} for key, output in stored.items()}
         if new := [task for task in tasks if task.key not in outputs]:
             with self._progress.stage(model_job.label.capitalize(), len(new)) as advance:
                 for batch in self._started().run(model_job, new):
-                    if self._cache:
-                        self._cache.write(model_job, batch)
+                    if self._cache and self._can_write_cache:
+                        with self._doing_without_a_failed_cache():
+                            self._cache.write(model_job, batch)
                     outputs |= batch
                     advance(len(batch))
         return outputs
+
+    @contextmanager
+    def _doing_without_a_failed_cache(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if self._can_write_cache:
+                self._progress.note(f"The cache cannot be used ({error.strerror}), so the run goes on without it.")
+            self._can_write_cache = False
 
     def _started(self) -> Worker | Pool:
         if self._runner is None:
@@ -75,7 +89,7 @@ class Executor:
             elif len(self._devices) > 1:
                 self._runner = process_pool(self._devices, self._progress)
             else:
-                self._runner = Worker(self._devices[0], self._keep_loaded)
+                self._runner = Worker(self._devices[0], self._keep_loaded, self._progress)
         return self._runner
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from harness.engine.tasks import ModelJob, Outputs, Task
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.records import Record
 
 SAMPLE_SIZE = 96

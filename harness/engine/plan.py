@@ -1,84 +1,147 @@
 """Settles which metrics, settings and models a run uses."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Literal, Self
 
+from harness.bundle.provenance import LanguageRules, Provenance, Scale
+from harness.bundle.rules import tables
+from harness.bundle.rules.copies import GIVEN_AUDIO
+from harness.bundle.rules.tables import METRIC_RULES, ROLES, SETTINGS, Protocol, Settings
+from harness.bundle.standing import has_textgrids
 from harness.errors import BadInput
-from harness.inputs.manifest import Manifest
-from harness.metrics import METRICS, SCALES
-from harness.metrics.metric import Metric, Settings
-from harness.models.adapter import ROLE_JOBS, has_adapter
+from harness.inputs.dataset import LocatedRow, UnscoredRow
+from harness.metrics.metric import Context
+from harness.models.adapter import has_adapter
 from harness.models.store.choices import ModelChoice
-from harness.protocols.protocol import SMALL_MODELS, SMALL_STAND_INS, Protocol
 
 ModelSet = Literal["official", "small"]
 
 
 @dataclass(frozen=True)
 class Plan:
-    protocol: Protocol
-    metrics: tuple[Metric, ...]
-    settings: Settings
+    protocol_revision: str
+    settings: Settings  # Every one, whether or not it bears on these metrics.
+    metrics_by_set: Mapping[str | None, Sequence[str]]
+
+    @classmethod
+    def recorded_in(cls, provenance: Provenance) -> Self:
+        metrics = {test_set.name: test_set.metrics for test_set in provenance.sets}
+        return cls(provenance.protocol, tables.with_first_values(provenance.settings), metrics)
 
     @property
-    def file_kinds(self) -> set[str]:
-        """The prompt is always among them, since it is part of what identifies the list."""
-        return {
-            "audio",
-            "prompt",
-            *(kind for metric in self.metrics for kind in metric.file_kinds(self.settings)),
-        }
+    def protocol(self) -> Protocol:
+        return tables.PROTOCOLS[self.protocol_revision]
 
-    def roles(self, languages: Iterable[str]) -> list[str]:
-        pairs = ((metric, language) for language in set(languages) for metric in self.metrics)
-        return sorted({role for metric, language in pairs for role in metric.roles(language, self.settings)})
+    @cached_property
+    def languages(self) -> dict[str, LanguageRules]:
+        return self.protocol.languages_under(self.settings)
+
+    @cached_property
+    def scales(self) -> dict[str, Scale]:
+        """By metric, for those of every set."""
+        names = [name for name in METRIC_RULES if any(name in metrics for metrics in self.metrics_by_set.values())]
+        return {name: METRIC_RULES[name].scale_under(self.settings) for name in names}
+
+    def context(self, metric: str, language: str) -> Context:
+        rules = self.languages[language]
+        return Context(self.scales[metric], self.settings, rules, METRIC_RULES[metric].role_for(rules))
+
+    def files_read(self, set_name: str | None) -> set[str]:
+        return tables.files_read_by(self.metrics_by_set[set_name], self.settings)
+
+    def files_compared(self, set_name: str | None) -> set[str]:
+        """No metric reads these, but a generated file could be a copy of one."""
+        return set(GIVEN_AUDIO) - self.files_read(set_name)
+
+    def roles(self, rows: Iterable[LocatedRow | UnscoredRow]) -> list[str]:
+        """A row that brings its own word times needs no aligner."""
+        roles = set()
+        for set_name, language, by_grids in {
+            (row.set, row.utterance.language, has_textgrids(row.files, self.settings)) for row in rows
+        }:
+            own = self.roles_for(set_name, [language])
+            roles |= own - {"aligner"} if by_grids else own
+        return sorted(roles)
+
+    def roles_for(self, set_name: str | None, languages: Iterable[str]) -> set[str]:
+        metrics = self.metrics_by_set[set_name]
+        return {role for code in languages for metric in metrics if (role := self.context(metric, code).role)}
+
+
+def current_protocol(name: str) -> str:
+    latest = tables.latest_revisions(tables.PROTOCOLS)
+    if name not in latest:
+        raise BadInput(f"There is no protocol {name}. The protocols are: {', '.join(latest)}.")
+    return latest[name]
+
+
+def settings_under(protocol: Protocol, chosen: Settings) -> dict[str, str]:
+    """A rule named without its revision is the protocol's own, or else the latest."""
+    settings = {name: protocol.official_setting(name) for name in SETTINGS}
+    for name, value in chosen.items():
+        if name not in SETTINGS:
+            raise BadInput(f"There is no setting {name}. The settings are: {', '.join(SETTINGS)}.")
+        by_name = tables.latest_revisions([*SETTINGS[name].values, settings[name]])
+        if value not in SETTINGS[name].values and value not in by_name:
+            raise BadInput(f"The setting {name} cannot be {value}. It can be: {', '.join(by_name)}.")
+        settings[name] = by_name.get(value, value)
+    return settings
 
 
 def make_plan(
-    protocol: Protocol, chosen_settings: Settings, metric_names: Sequence[str] | None, columns: Collection[str] | None
+    protocol_name: str,
+    chosen_settings: Settings,
+    metric_names: Sequence[str] | None,
+    columns_by_set: Mapping[str | None, Collection[str] | None],
 ) -> Plan:
     """With no metrics named, takes those of the protocol that a list with these columns can serve."""
-    if unknown := [name for name in metric_names or () if name not in METRICS]:
-        raise BadInput(f"There is no metric {unknown[0]}. The metrics are: {', '.join(METRICS)}.")
-    every_setting = protocol.settings_with(METRICS, chosen_settings)
-    metrics = []
-    for metric in METRICS.values():
-        lacking = [column for column in metric.columns(every_setting) if columns is not None and column not in columns]
-        if metric.name in (metric_names or protocol.metrics):
+    revision = current_protocol(protocol_name)
+    protocol = tables.PROTOCOLS[revision]
+    if unknown := [name for name in metric_names or () if name not in METRIC_RULES]:
+        raise BadInput(f"There is no metric {unknown[0]}. The metrics are: {', '.join(METRIC_RULES)}.")
+    settings = settings_under(protocol, chosen_settings)
+    metrics_by_set: dict[str | None, list[str]] = {}
+    for set_name, columns in columns_by_set.items():
+        metrics_by_set[set_name] = []
+        for name in (name for name in METRIC_RULES if name in (metric_names or protocol.metrics)):
+            needed = METRIC_RULES[name].columns_under(settings)
+            lacking = [] if columns is None else [column for column in needed if column not in columns]
             if not lacking:
-                metrics.append(metric)
+                metrics_by_set[set_name].append(name)
             elif metric_names:
-                raise BadInput(
-                    f"The metric {metric.name} needs the list column {lacking[0]}. Add it, or drop the metric."
-                )
-    return Plan(protocol, tuple(metrics), protocol.settings_with([m.name for m in metrics], chosen_settings))
+                raise BadInput(f"The metric {name} needs the list column {lacking[0]}. Add it, or drop the metric.")
+    return Plan(revision, settings, metrics_by_set)
 
 
 def choose_models(
-    plan: Plan, roles: Collection[str], model_set: ModelSet, chosen: Mapping[str, ModelChoice]
+    protocol: Protocol, roles: Collection[str], model_set: ModelSet, chosen: Mapping[str, ModelChoice]
 ) -> dict[str, ModelChoice]:
-    for role, choice in chosen.items():
-        if role not in ROLE_JOBS:
-            raise BadInput(f"--model: there is no role {role}. The roles are: {', '.join(ROLE_JOBS)}.")
-        if not has_adapter(ROLE_JOBS[role], choice.pin.architecture):
-            raise BadInput(f"--model: {choice.name} cannot serve as {role}. See `speech-harness models list`.")
+    for name, choice in chosen.items():
+        if name not in ROLES:
+            raise BadInput(f"--model: there is no role {name}. The roles are: {', '.join(ROLES)}.")
+        if not has_adapter(ROLES[name].job, choice.pin.architecture):
+            raise BadInput(f"--model: {choice.name} cannot serve as {name}. See `speech-harness models list`.")
 
-    def choose(role: str) -> ModelChoice:
-        if role in chosen:
-            return chosen[role]
-        if model_set == "small" and role in SMALL_STAND_INS:
-            return choose(SMALL_STAND_INS[role])
-        return ModelChoice((model_set == "small" and SMALL_MODELS.get(role)) or plan.protocol.official_model(role))
+    def choose(name: str) -> ModelChoice:
+        role = ROLES[name]
+        if name in chosen:
+            return chosen[name]
+        if model_set == "small" and role.small_as:
+            return choose(role.small_as)
+        if model_set == "small" and role.small:
+            return ModelChoice(role.small)
+        return ModelChoice(protocol.official_model(name))
 
-    return {role: choose(role) for role in roles}
+    return {name: choose(name) for name in roles}
 
 
-def claim_faults(manifest: Manifest) -> Iterator[str]:
-    seen = set()
-    for number, claim in enumerate(manifest.claims, 1):
-        if claim.metric not in SCALES:
-            yield f"claims.{number}: there is no metric {claim.metric}"
-        if (key := (claim.system, claim.language, claim.metric, claim.source)) in seen:
-            yield f"claims.{number}: the same source gives this number twice"
-        seen.add(key)
+def require_languages(plan: Plan, choices: Mapping[str, ModelChoice], rows: Iterable[LocatedRow | UnscoredRow]) -> None:
+    for set_name, code in sorted({(row.set or "", row.utterance.language) for row in rows}):
+        role = plan.languages[code].recogniser
+        if role in plan.roles_for(set_name or None, [code]) and choices[role].lacks(code):
+            raise BadInput(
+                f"{choices[role]} does not know {tables.LANGUAGES[code].names[0].title()} ({code}). Take one that "
+                f"does, such as --model {role}=whisper-large-v3-turbo, or leave it out with --sets."
+            )

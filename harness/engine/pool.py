@@ -9,8 +9,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import Any
 
 from harness.engine.tasks import ModelJob, Outputs, Task
 from harness.engine.worker import Worker
@@ -19,6 +20,7 @@ from harness.progress import Progress
 
 _MOST_TASKS_AT_ONCE = 256
 _TURNS_PER_WORKER = 4
+_SECONDS_BETWEEN_NOTES = 20
 
 Submit = Callable[[ModelJob, Sequence[Task]], Future[Outputs]]
 
@@ -26,38 +28,53 @@ Submit = Callable[[ModelJob, Sequence[Task]], Future[Outputs]]
 @dataclass
 class Pool:
     workers: list[Submit]
-    lost_error: type[BaseException]
+    lost_errors: tuple[type[BaseException], ...]
     close: Callable[[], None]
     progress: Progress
+    joining: dict[Future[Any], Submit] = field(default_factory=dict)  # Each gets work only once it has started.
 
     def run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Iterator[Outputs]:
         ordered = sorted(tasks, key=lambda task: -task.file.seconds)
-        size = min(_MOST_TASKS_AT_ONCE, math.ceil(len(tasks) / (_TURNS_PER_WORKER * max(1, len(self.workers)))))
+        turns = _TURNS_PER_WORKER * max(1, len(self.workers) + len(self.joining))
+        size = min(_MOST_TASKS_AT_ONCE, math.ceil(len(tasks) / turns))
         chunks = deque(ordered[start : start + size] for start in range(0, len(ordered), size))
         busy: dict[Future[Outputs], tuple[Submit, list[Task]]] = {}
         idle = list(self.workers)
+        devices: set[str] = set()
         while chunks or busy:
-            if not self.workers:
+            if not (self.workers or self.joining):
                 raise OutOfReach(
                     "Every worker was lost, perhaps for lack of memory. Run again to go on from the cache."
                 )
             while idle and chunks:
                 worker, chunk = idle.pop(), chunks.popleft()
                 busy[self._started(worker, model_job, chunk)] = worker, chunk
-            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+            done = wait([*busy, *self.joining], _SECONDS_BETWEEN_NOTES, FIRST_COMPLETED).done
+            if not (done or busy):
+                self.progress.note("Waiting for the cluster to free or add a GPU or CPU. Ctrl-C stops the run.")
+            for future in done:
+                if future in self.joining:
+                    worker = self.joining.pop(future)
+                    if not future.exception():
+                        self.workers.append(worker)
+                        idle.append(worker)
+                    continue
                 worker, chunk = busy.pop(future)
-                if isinstance(future.exception(), self.lost_error):
+                if isinstance(future.exception(), self.lost_errors):
                     self.progress.note(f"A worker was lost; its {len(chunk)} clip(s) go to the others.")
                     self.workers.remove(worker)
                     chunks.append(chunk)
-                else:
-                    idle.append(worker)
-                    yield future.result()
+                    continue
+                idle.append(worker)
+                for device in {output["device"] for output in future.result().values()} - devices:
+                    devices.add(device)
+                    self.progress.note(f"Running {model_job.label} on {device}.")
+                yield future.result()
 
     def _started(self, worker: Submit, model_job: ModelJob, chunk: Sequence[Task]) -> Future[Outputs]:
         try:
             return worker(model_job, chunk)
-        except self.lost_error as error:  # It died while idle.
+        except self.lost_errors as error:  # It died while idle.
             failed: Future[Outputs] = Future()
             failed.set_exception(error)
             return failed
@@ -82,7 +99,7 @@ def process_pool(devices: Sequence[str], progress: Progress) -> Pool:
     workers: list[Submit] = [
         partial(_submit, executor, device) for executor, device in zip(executors, devices, strict=True)
     ]
-    return Pool(workers, BrokenProcessPool, close, progress)
+    return Pool(workers, (BrokenProcessPool,), close, progress)
 
 
 def _submit(executor: ProcessPoolExecutor, device: str, model_job: ModelJob, tasks: Sequence[Task]) -> Future[Outputs]:

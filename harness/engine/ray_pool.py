@@ -22,6 +22,9 @@ class _NodeWorker:
         self._worker = Worker(device)
         self._verified: dict[ModelJob, ModelJob] = {}
 
+    def start(self) -> None:
+        """Answers once the cluster has found this worker a place."""
+
     def run(self, model_job: ModelJob, tasks: Sequence[Task], software: Mapping[str, str]) -> Outputs | HarnessError:
         """Returns our own errors, which Ray would wrap in a traceback."""
         try:
@@ -69,16 +72,19 @@ def ray_pool(address: str, device: str, progress: Progress) -> Pool:
             ray.init(address, log_to_driver=False, logging_level="ERROR")
     except (ConnectionError, ValueError) as error:
         raise OutOfReach(f"No Ray cluster answers at {address} ({error}). Start one with `ray start --head`.") from None
-    actor = ray.remote(_NodeWorker)
-    gpus = 0 if device == "cpu" else int(ray.cluster_resources().get("GPU", 0))
-    actors = [actor.options(num_gpus=1).remote("cuda") for _ in range(gpus)] or [
-        actor.options(
-            num_cpus=node["Resources"]["CPU"],
-            scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=True),
-        ).remote(device)
-        for node in ray.nodes()
-        if node["Alive"] and node["Resources"].get("CPU")
-    ]
+    actor, total = ray.remote(_NodeWorker), ray.cluster_resources()
+    gpus = 0 if device == "cpu" else int(total.get("GPU", 0))
+    if gpus or device == "cuda":  # Asking for one that is not there yet makes a cluster scale up.
+        actors = [actor.options(num_gpus=1, num_cpus=0).remote("cuda") for _ in range(max(gpus, 1))]
+    else:
+        taken = total.get("CPU", 0) - ray.available_resources().get("CPU", 0)  # By other jobs, on nodes unknown.
+        actors = []
+        for node in ray.nodes():
+            if node["Alive"] and node["Resources"].get("CPU"):
+                place = NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)
+                cpus = max(1, int(node["Resources"]["CPU"] - taken))
+                actors.append(actor.options(num_cpus=cpus, scheduling_strategy=place).remote("cpu"))
+        actors = actors or [actor.options(num_cpus=1).remote("cpu")]
 
     def close() -> None:
         for started in actors:
@@ -86,8 +92,9 @@ def ray_pool(address: str, device: str, progress: Progress) -> Pool:
         if not already_connected:
             ray.shutdown()
 
-    workers: list[Submit] = [partial(_submit, started) for started in actors]
-    return Pool(workers, ray.exceptions.RayActorError, close, progress)
+    lost_errors = (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError)
+    joining: dict[Future[Any], Submit] = {each.start.remote().future(): partial(_submit, each) for each in actors}
+    return Pool([], lost_errors, close, progress, joining)
 
 
 def _submit(actor: Any, model_job: ModelJob, tasks: Sequence[Task]) -> Future[Outputs]:

@@ -1,21 +1,25 @@
-"""Items to rows. Each metric of each row ends as a score or as an exclusion with its reason."""
+"""Scores rows. Each metric of each row ends as a score, or as an exclusion with its reason."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
+from harness.bundle.manifest import ExclusionIndex
+from harness.bundle.provenance import LARGEST_SCORE
+from harness.bundle.rows import Exclusion, Row
 from harness.engine.executor import Executor
 from harness.engine.plan import Plan
 from harness.engine.tasks import ModelJob, Outputs, Task
-from harness.errors import Unscorable
-from harness.inputs.dataset import UnscoredRow
-from harness.inputs.manifest import ExclusionIndex
-from harness.metrics.metric import Metric, Need, Output, Score, Settings
+from harness.inputs.dataset import UnscoredRow, without_scores
+from harness.inputs.faults import Fault, Unscorable
+from harness.metrics import METRICS
+from harness.metrics.metric import Need, Score
+from harness.metrics.outputs import Output
 from harness.models.adapter import length_fault
 from harness.models.store.choices import Model
-from harness.rows import Exclusion, Row, RowInput
+
+Needs = Mapping[str, Need]
 
 
 @dataclass(frozen=True)
@@ -25,96 +29,107 @@ class Scored:
     devices: list[str]
 
 
-def usable_needs(
-    metric: Metric, item: UnscoredRow, settings: Settings, architectures: Mapping[str, str]
-) -> Mapping[str, Need]:
-    """Raises `Unscorable` for every fault that shows without a model."""
-    needs = metric.needs(item, settings)
-    for kind in ("audio", *(need.kind for need in needs.values())):
-        if fault := (item.files[kind].fault if kind in item.files else "missing"):
-            raise Unscorable(f"{fault}-{kind}")
+def needs_and_faults(
+    row: UnscoredRow, metric: str, plan: Plan, architectures: Mapping[str, str]
+) -> tuple[Needs, list[Unscorable]]:
+    """With every fault that shows without a model. The first is the reason for the row's exclusion."""
+    needs: Needs = {}
+    faults = []
+    try:
+        needs = METRICS[metric].needs(row, plan.context(metric, row.utterance.language))
+    except Unscorable as fault:
+        faults.append(fault)
+    for kind in dict.fromkeys(["audio", *(need.kind for need in needs.values())]):
+        if state := (row.files[kind].fault if kind in row.files else Fault.MISSING):
+            faults.append(Unscorable(state, kind))
     for need in needs.values():
-        if fault := length_fault(need.job, need.role and architectures[need.role], item.files[need.kind].seconds):
-            raise Unscorable(f"{fault}-{need.kind}")
-    return needs
+        seconds = row.files[need.kind].seconds if need.kind in row.files else 0
+        if state := length_fault(need.job, need.role and architectures[need.role], seconds):
+            faults.append(Unscorable(state, need.kind))
+    return needs, faults
 
 
-def score_items(
-    items: Sequence[UnscoredRow], plan: Plan, models: Mapping[str, Model], declared: ExclusionIndex, executor: Executor
+def score_rows(
+    rows: Sequence[UnscoredRow], plan: Plan, models: Mapping[str, Model], declared: ExclusionIndex, executor: Executor
 ) -> Scored:
+    """Each model is loaded once, whatever the sets, systems and takes that need it."""
+
     @cache
     def model_job_for(job: str, role: str | None) -> ModelJob:
         return ModelJob.of(job, models[role] if role else None)
 
     architectures = {role: model.choice.pin.architecture for role, model in models.items()}
+    planned: list[dict[str, Needs | Unscorable]] = []
     tasks: dict[ModelJob, dict[str, Task]] = defaultdict(dict)
-    for metric in plan.metrics:
-        for item in items:
-            with suppress(Unscorable):
-                for need in usable_needs(metric, item, plan.settings, architectures).values():
-                    task = Task(item.files[need.kind], need.options)
-                    tasks[model_job_for(need.job, need.role)][task.key] = task
-    outputs: dict[ModelJob, Outputs] = {
-        model_job: executor.outputs(model_job, list(tasks.pop(model_job).values())) for model_job in list(tasks)
-    }
+    for row in rows:
+        planned.append({})
+        for metric in plan.metrics_by_set[row.set]:
+            needs, faults = needs_and_faults(row, metric, plan, architectures)
+            planned[-1][metric] = faults[0] if faults else needs
+            for need in () if faults else needs.values():
+                task = Task(row.files[need.kind], need.options)
+                tasks[model_job_for(need.job, need.role)][task.key] = task
+    outputs: dict[ModelJob, Outputs] = {}
+    for model_job in list(tasks):
+        outputs[model_job] = executor.outputs(model_job, list(tasks.pop(model_job).values()))
 
-    def output_for(item: UnscoredRow, need: Need) -> Output:
-        return outputs[model_job_for(need.job, need.role)][Task(item.files[need.kind], need.options).key]
+    def output_for(row: UnscoredRow, need: Need) -> Output:
+        return outputs[model_job_for(need.job, need.role)][Task(row.files[need.kind], need.options).key]
 
-    rows, from_cache = [], 0
-    for item in items:
-        row, used = _row(item, plan, architectures, declared, output_for)
-        rows.append(row)
-        from_cache += bool(used) and all(output.get("cached") for output in used)
-    return Scored(rows, from_cache, sorted({output["device"] for each in outputs.values() for output in each.values()}))
+    scored, from_cache = [], 0
+    for row, own in zip(rows, planned, strict=True):
+        scored_row, used = _scored(row, own, plan, declared, output_for)
+        scored.append(scored_row)
+        if used and all(output.get("cached") for output in used):
+            from_cache += 1
+    devices = {output["device"] for each in outputs.values() for output in each.values()}
+    return Scored(scored, from_cache, sorted(devices))
 
 
-def _row(
-    item: UnscoredRow,
+def _counts_of(score: Score) -> dict[str, float]:
+    counts = score.counts._asdict() if score.counts else {}
+    return {name: count for name, count in counts.items() if count is not None}
+
+
+def _score(row: UnscoredRow, metric: str, plan: Plan, needs: Needs, outputs: Mapping[str, Output]) -> Score:
+    for name, output in outputs.items():
+        if "fault" in output:
+            raise Unscorable(Fault(output["fault"]), needs[name].kind)
+    score = METRICS[metric].score(row, plan.context(metric, row.utterance.language), outputs)
+    if not all(abs(number) <= LARGEST_SCORE for number in (score.value, *_counts_of(score).values())):
+        raise Unscorable(Fault.NON_FINITE_SCORE)
+    return score
+
+
+def _scored(
+    row: UnscoredRow,
+    planned: Mapping[str, Needs | Unscorable],
     plan: Plan,
-    architectures: Mapping[str, str],
     declared: ExclusionIndex,
     output_for: Callable[[UnscoredRow, Need], Output],
 ) -> tuple[Row, list[Output]]:
-    utterance = item.utterance
     scores: dict[str, Score] = {}
-    excluded = {}
+    excluded: dict[str, Exclusion] = {}
     used: list[Output] = []
-    for metric in plan.metrics:
-        try:
-            needs = usable_needs(metric, item, plan.settings, architectures)
-            outputs = {name: output_for(item, need) for name, need in needs.items()}
+    for metric, needs in planned.items():
+        if isinstance(needs, Unscorable):
+            excluded[metric] = needs.exclusion
+        else:
+            outputs = {name: output_for(row, need) for name, need in needs.items()}
             used += outputs.values()
-            for name, output in outputs.items():
-                if "fault" in output:
-                    raise Unscorable(f"{output['fault']}-{needs[name].kind}")
-            score = metric.score(item, plan.settings, outputs)
-            if not all(abs(number) <= Metric.largest for number in (score.value, *score.counts.values())):
-                raise Unscorable("non-finite-score")
-            scores[metric.name] = score
-        except Unscorable as fault:
-            excluded[metric.name] = Exclusion(reason=fault.reason, declared=False)
-        if reason := declared.reason_for(item.system, utterance.language, utterance.id, metric.name):
-            excluded[metric.name] = Exclusion(reason=reason, declared=True)
-    flags = file_flags(item).union(*(score.flags for score in scores.values()), *(o.get("flags", ()) for o in used))
-    row = Row(
-        system=item.system,
-        id=utterance.id,
-        language=utterance.language,
-        text=utterance.text,
-        source_text=utterance.source_text,
-        transcript=next((output["transcript"] for output in used if "transcript" in output), None),
-        inputs={kind: RowInput(path=file.path, sha256=file.sha256) for kind, file in item.files.items()},
-        scores={name: score.value for name, score in scores.items()},
-        counts={name: dict(score.counts) for name, score in scores.items() if score.counts},
-        flags=tuple(sorted(flags)),
-        excluded=excluded,
-    )
-    return row, used
-
-
-def file_flags(item: UnscoredRow) -> set[str]:
-    flags = {f"{flag}-{kind}" for kind, file in item.files.items() for flag in file.flags}
-    digest = item.files["audio"].sha256
-    given = (kind for kind in ("prompt", "source") if kind in item.files)
-    return flags | {f"same-as-{kind}" for kind in given if digest and item.files[kind].sha256 == digest}
+            try:
+                scores[metric] = _score(row, metric, plan, needs, outputs)
+            except Unscorable as fault:
+                excluded[metric] = fault.exclusion
+        if reason := declared.reason_for(row.system, row.set, row.utterance.language, row.utterance.id, metric):
+            excluded[metric] = Exclusion(reason=reason, declared=True)
+    bare = without_scores(row)
+    flags = set(bare.flags).union(*(score.flags for score in scores.values()), *(o.get("flags", ()) for o in used))
+    filled = {
+        "transcript": next((score.transcript for score in scores.values() if score.transcript is not None), None),
+        "scores": {metric: score.value for metric, score in scores.items()},
+        "counts": {metric: _counts_of(score) for metric, score in scores.items() if score.counts},
+        "flags": tuple(sorted(flags)),
+        "excluded": excluded,
+    }
+    return bare.model_copy(update=filled), used

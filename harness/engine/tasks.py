@@ -4,10 +4,8 @@ from dataclasses import dataclass, field
 
 from harness.files import sha256_json
 from harness.inputs.input_files import InputFile
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.store.choices import Model
-
-OUT_OF_MEMORY = "out-of-memory"
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,9 @@ class ModelJob:
 
     @property
     def label(self) -> str:
-        return self.job + (f" ({self.model.record.name}{', fp16' * self.half})" if self.model else "")
+        if self.model is None:
+            return self.job
+        return f"{self.job} ({self.model.record.name}{', fp16' if self.half else ''})"
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,11 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from harness.engine.tasks import OUT_OF_MEMORY, ModelJob, Outputs, Task
-from harness.errors import OutOfReach, Unscorable
+from harness.engine.tasks import ModelJob, Outputs, Task
+from harness.errors import OutOfReach
+from harness.inputs.faults import Fault, Unscorable
 from harness.models.adapter import Adapter, BatchScheduler, adapter_class
+from harness.progress import QUIET, Progress
 
 _MOST_READERS = 8
 
@@ -16,7 +18,8 @@ _Read = tuple[Task, Future[object]]
 
 
 class Worker:
-    def __init__(self, device: str, keep_loaded: bool = False) -> None:
+    def __init__(self, device: str, keep_loaded: bool = False, progress: Progress = QUIET) -> None:
+        self._progress = progress
         self._device = device
         self._keep_loaded = keep_loaded
         self._adapters: dict[ModelJob, Adapter[object]] = {}
@@ -28,7 +31,8 @@ class Worker:
         waiting = deque(sorted(tasks, key=lambda task: -task.file.seconds))
         reading: deque[_Read] = deque()
         under_way: dict[str, _Read] = {}
-        scheduler = adapter.scheduler(share := 1.0)
+        share = 1.0
+        scheduler = adapter.scheduler(share)
         readers = ThreadPoolExecutor(max(1, min((os.cpu_count() or 1) // 2, _MOST_READERS)))
         try:
             while waiting or reading:
@@ -41,13 +45,14 @@ class Worker:
                 under_way |= {task.key: (task, future) for task, future in batch}
                 outputs = _advance(scheduler, batch, more=bool(waiting or reading))
                 if outputs is None and size > 1:
-                    scheduler = adapter.scheduler(share := share * 0.5 * len(under_way) / size)
+                    share *= 0.5 * len(under_way) / size
+                    scheduler = adapter.scheduler(share)
                     reading.extendleft(reversed(under_way.values()))
                     under_way.clear()
                     continue
                 if outputs is None:
                     scheduler = adapter.scheduler(share)
-                    outputs = {key: {"fault": OUT_OF_MEMORY} for key in under_way}
+                    outputs = {key: {"fault": Fault.OUT_OF_MEMORY} for key in under_way}
                 for key in outputs:
                     del under_way[key]
                 yield {key: {**output, "device": device} for key, output in outputs.items()}
@@ -72,6 +77,7 @@ class Worker:
                 raise OutOfReach(
                     f"Not enough memory to load {model_job.label}. Free some, or use another --device."
                 ) from None
+            self._progress.note(f"Running {model_job.label} on {self._adapters[model_job].device_name()}.")
         return self._adapters[model_job]
 
 
@@ -87,8 +93,8 @@ def _advance(scheduler: BatchScheduler[object], batch: Sequence[_Read], more: bo
         for task, future in batch:
             try:
                 prepared[task.key] = future.result()
-            except Unscorable as fault:
-                outputs[task.key] = {"fault": fault.reason}
+            except Unscorable as error:
+                outputs[task.key] = {"fault": error.fault}
         return outputs | scheduler.advance(prepared, more)
     except MemoryError:
         return None

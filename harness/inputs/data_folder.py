@@ -1,62 +1,73 @@
-"""The folder that a manifest's paths, and a bundle's, are relative to."""
+"""The folder that a manifest's paths are relative to, and how paths lead to files."""
 
-import getpass
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+import unicodedata
 from pathlib import Path
+
+from pydantic import PrivateAttr
 
 from harness.records import Record
 
 
 def absolute(path: Path | str) -> Path:
-    """Links are not followed, so a folder of links is recorded under its own names."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
+    """Links stay as they are named, except that `..` after one leads where the system would go."""
+    whole = Path(path).absolute()
+    if ".." not in whole.parts:
+        return whole
+    walked = Path(whole.anchor)
+    for part in whole.parts[1:]:
+        if part != "..":
+            walked /= part
+        else:
+            walked = (walked.resolve() if walked.is_symlink() else walked).parent
+    return walked
+
+
+def composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def names_in(folder: Path) -> list[str]:
+    """Without the `._*` file that macOS leaves beside each that it copies."""
+    if not os.path.isdir(folder):  # noqa: PTH112 (unlike `Path.is_dir`, it takes a name that is too long)
+        return []
+    return sorted(name for name in os.listdir(folder) if not name.startswith("._"))  # noqa: PTH208
+
+
+def as_stored(path: Path) -> Path:
+    """The path with each name spelt as the file system has it: macOS stores accents decomposed."""
+    if str(path).isascii() or os.path.lexists(path) or path == path.parent:
+        return path
+    parent = as_stored(path.parent)
+    spellings = [name for name in names_in(parent) if composed(name) == composed(path.name)]
+    return parent / (spellings[0] if spellings else path.name)
 
 
 class DataFolder(Record):
-    """Real folders by the name they have in recorded paths. One ordinary folder has the name ``."""
-
-    roots: dict[str, Path]
-    recorded: frozenset[str] = frozenset()  # A bundle's paths, when this is someone else's copy of its data.
+    root: Path
+    _folders: dict[Path, Path | None] = PrivateAttr(default_factory=dict)  # Following links is slow.
 
     @classmethod
-    def at(cls, folder: Path) -> "DataFolder":
-        return cls(roots={"": absolute(folder)})
-
-    @classmethod
-    def spanning(cls, folders: Iterable[Path]) -> "DataFolder":
-        """The folders' common parent, unless paths from there would give away this machine's layout or its user."""
-        every = sorted({absolute(folder) for folder in folders})
-        outermost = [folder for folder in every if not any(parent in every for parent in folder.parents)]
-        private = set()
-        with suppress(KeyError, OSError):  # A container's user may have no name.
-            private.add(getpass.getuser())
-        with suppress(ValueError):  # Folders on two Windows drives share no parent.
-            parent = Path(os.path.commonpath(outermost))
-            if parent != parent.parent and not any(private & set(f.relative_to(parent).parts) for f in outermost):
-                return cls.at(parent)
-        roots: dict[str, Path] = {}
-        for number, folder in enumerate(outermost, 1):
-            roots[f"folder-{number}" if folder.name in {"", *private, *roots} else folder.name] = folder
-        return cls(roots=roots)
+    def at(cls, folder: Path | str) -> "DataFolder":
+        return cls(root=absolute(folder))
 
     def locate(self, path: str) -> Path:
-        if "" in self.roots:
-            return self.roots[""] / path
-        name, _, rest = path.partition("/")
-        return self.roots[name] / rest
-
-    def name_of_listed(self, location: Path) -> str | None:
-        """A list may name a file by where it lay on its author's machine; that ends in its recorded path."""
-        parts = absolute(location).parts
-        endings = ("/".join(parts[start:]) for start in range(1, len(parts)))
-        return self.name_of(location) or next((ending for ending in endings if ending in self.recorded), None)
+        return as_stored(absolute(self.root / path))
 
     def name_of(self, location: Path) -> str | None:
-        """The recorded path of a file, or None if it lies outside."""
-        location = absolute(location)
-        for name, root in self.roots.items():
-            if location.is_relative_to(root):
-                return (name / location.relative_to(root)).as_posix()
+        """The path from here, or None for a file that lies outside. Either may be reached through a link."""
+        if location == self.root:
+            return "."
+        if location.parent not in self._folders:
+            self._folders[location.parent] = self._folder_from_here(location.parent)
+        folder = self._folders[location.parent]
+        return None if folder is None else composed((folder / location.name).as_posix())
+
+    def _folder_from_here(self, folder: Path) -> Path | None:
+        if folder.is_relative_to(self.root):
+            return folder.relative_to(self.root)
+        real_root = self.root.resolve()
+        for start in reversed([folder, *folder.parents]):
+            if start.resolve().is_relative_to(real_root):
+                return start.resolve().relative_to(real_root) / folder.relative_to(start)
         return None

@@ -1,31 +1,39 @@
-"""One input file: its hash and its state, found before any model loads."""
+"""One input file: its hashes and its state, found before any model loads."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.errors import CheckFailed, Unscorable
+import numpy as np
+
+from harness.bundle.rows import RowInput
+from harness.errors import CheckFailed
 from harness.files import sha256_bytes
 from harness.inputs import audio
+from harness.inputs.faults import Fault, Unscorable
+from harness.inputs.signals import signal_flags
 from harness.inputs.textgrid import TextGrid, parse_textgrid
 
 MOST_FILE_BYTES = 2**30
 AUDIO_KINDS = ("audio", "prompt", "source", "reference")
 FILE_KINDS = (*AUDIO_KINDS, "alignment", "audio_alignment")  # TextGrids: from the list, and beside a generated file.
 
-_SILENCE_PEAK = 1e-4  # -80 dBFS: three steps of 16-bit audio, so dithered silence counts.
-_FULL_BAND_RATE = 16_000
+_FAULTS_SINCE_2 = (Fault.UNREAD_TAIL, Fault.UNSUPPORTED_FORMAT, Fault.UNSUPPORTED_RATE)
 
 
 @dataclass(frozen=True, slots=True)
 class InputFile:
-    path: str  # Relative to the data folder.
+    path: str  # As a bundle records it.
     location: Path | bytes
     sha256: str | None = None
-    fault: str | None = None
+    fault: Fault | None = None
+    samples_sha256: str | None = None
+    rate: int | None = None
     seconds: float = 0.0
     flags: tuple[str, ...] = ()
     grid: TextGrid | None = None
+    read_since: int = 1  # The scoring revision since which it has been read as it is today.
 
     def read(self) -> bytes:
         """The bytes that were hashed, or an error."""
@@ -39,6 +47,16 @@ class InputFile:
             raise CheckFailed(f"{self.location} changed during the run. Run again once nothing is writing to it.")
         return data
 
+    @property
+    def record(self) -> RowInput:
+        sound = {"samples_sha256": self.samples_sha256, "rate": self.rate, "seconds": round(self.seconds, 6)}
+        return RowInput(path=self.path, sha256=self.sha256, **(sound if self.rate else {}))
+
+    def is_recorded_as(self, recorded: RowInput) -> bool:
+        """The same bytes, or the same samples in another lossless format."""
+        same_samples = self.samples_sha256 is not None and self.samples_sha256 == recorded.samples_sha256
+        return self.sha256 == recorded.sha256 or same_samples
+
 
 Files = Mapping[str, InputFile]
 
@@ -49,22 +67,27 @@ def inspect_file(path: str, location: Path | bytes, is_audio: bool = True) -> In
     else:
         try:
             if not location.is_file():
-                return InputFile(path, location, fault="unreadable" if location.exists() else "missing")
+                return InputFile(path, location, fault=Fault.UNREADABLE if location.exists() else Fault.MISSING)
             if location.stat().st_size > MOST_FILE_BYTES:
-                return InputFile(path, location, fault="too-long")
+                return InputFile(path, location, fault=Fault.TOO_LONG)
             data = location.read_bytes()
         except OSError:
-            return InputFile(path, location, fault="unreadable")
+            return InputFile(path, location, fault=Fault.UNREADABLE)
     digest = sha256_bytes(data)
     try:
         if not is_audio:
             return InputFile(path, location, digest, grid=parse_textgrid(data))
         clip = audio.decode(data)
-    except Unscorable as fault:
-        return InputFile(path, location, digest, fault.reason)
-    traits = {
-        "silent": clip.peak < _SILENCE_PEAK,
-        "stereo": clip.samples.shape[1] > 1,
-        "narrowband": clip.rate < _FULL_BAND_RATE,
-    }
-    return InputFile(path, location, digest, None, clip.seconds, tuple(name for name in traits if traits[name]))
+    except Unscorable as error:
+        return InputFile(path, location, digest, error.fault, read_since=2 if error.fault in _FAULTS_SINCE_2 else 1)
+    sound = (_samples_sha256(clip), clip.rate, clip.seconds, signal_flags(clip))
+    is_newly_found = path.lower().endswith(".opus")
+    return InputFile(path, location, digest, None, *sound, read_since=2 if is_newly_found else clip.read_since)
+
+
+def _samples_sha256(clip: audio.Clip) -> str:
+    """Of the rate, the channels, and the samples as little-endian 32-bit floats. Adding 0 makes -0.0 plain 0.0."""
+    digest = hashlib.sha256(f"{clip.rate} {clip.samples.shape[1]}\n".encode())
+    with np.errstate(over="ignore"):
+        digest.update(np.add(clip.samples, 0.0, dtype="<f4").data)
+    return digest.hexdigest()

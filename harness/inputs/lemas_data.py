@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from harness.errors import BadInput
-from harness.files import decode_text, read_limited, sha256_bytes, split_lines
-from harness.inputs.list_formats import LineFault
-from harness.inputs.utterances import MOST_LIST_BYTES
+from harness.files import sha256_bytes
+from harness.inputs.list_lines import LineFault, read_lines
 
 UTTERANCES_PER_LANGUAGE = 10
 
@@ -21,7 +20,7 @@ _SAFE_KEY = re.compile(r"[a-z]{2}_[\w.-]+")
 
 
 def _lines(path: Path) -> list[str]:
-    return split_lines(decode_text(read_limited(path, MOST_LIST_BYTES), path))
+    return read_lines(path)[0]
 
 
 def demo_rows(folder: Path, texts: Collection[str]) -> Iterator[ListRow]:

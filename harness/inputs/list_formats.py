@@ -3,13 +3,10 @@
 import csv
 import json
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from harness.errors import BadInput
-
-Fields = dict[str, str]
-Numbered = Iterator[tuple[int, Fields]]
+from harness.inputs.list_lines import AUDIO_PATH, LineFault, Numbered
+from harness.inputs.other_lists import read_other_list
 
 _SEED_TTS_LAYOUTS = {
     2: ("id", "text"),
@@ -18,14 +15,8 @@ _SEED_TTS_LAYOUTS = {
     5: ("id", "prompt_text", "prompt", "text", "reference"),
 }
 _SEED_TTS_ORDER = "The fields are: id|prompt text|prompt audio|text, or id|text|prompt audio, or id|text"
-_AUDIO_PATH = re.compile(r".+\.(wav|flac|mp3|ogg|opus|m4a|aiff?)", re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 _MOST_LINES_ABOVE_HEADER = 20
-
-
-class LineFault(BadInput):
-    def __init__(self, path: Path, number: int, cause: str) -> None:
-        super().__init__(f"{path}, line {number}: {cause}.")
 
 
 def read_fields(path: Path, lines: list[str]) -> Numbered:
@@ -34,6 +25,8 @@ def read_fields(path: Path, lines: list[str]) -> Numbered:
         return _json_lines(path, lines)
     if header := _find_header(lines):
         return _table(path, lines, *header)
+    if rows := read_other_list(path, lines):
+        return rows
     if suffix in (".csv", ".tsv"):
         raise LineFault(path, 1, "no header with the columns id and text, separated by commas, semicolons or tabs")
     return _seed_tts(path, lines)
@@ -52,10 +45,10 @@ def _seed_tts(path: Path, lines: list[str]) -> Numbered:
             raise LineFault(path, number, f"{len(cells)} field(s). {_SEED_TTS_ORDER}; a text cannot hold a |")
         fields = dict(zip(_SEED_TTS_LAYOUTS[len(cells)], cells, strict=True))
         for column in ("prompt", "reference"):
-            if fields.get(column) and not _AUDIO_PATH.fullmatch(fields[column]):
+            if fields.get(column) and not AUDIO_PATH.fullmatch(fields[column]):
                 cause = f"found {fields[column]!r} where an audio path belongs. {_SEED_TTS_ORDER}"
                 raise LineFault(path, number, f"{cause}; a text cannot hold a |")
-        if re.fullmatch(r"\S+", fields["text"]) and _AUDIO_PATH.fullmatch(fields["text"]):
+        if re.fullmatch(r"\S+", fields["text"]) and AUDIO_PATH.fullmatch(fields["text"]):
             raise LineFault(path, number, f"found the path {fields['text']} where the text belongs. {_SEED_TTS_ORDER}")
         yield number, fields
 
@@ -97,6 +90,11 @@ def _table(path: Path, lines: list[str], header_number: int, delimiter: str, col
     named = [column for column in columns if column]
     if len(set(named)) < len(named):
         raise LineFault(path, header_number, "a column appears twice")
+    for number, line in enumerate(lines[: header_number - 1], 1):
+        above = dict(zip(columns, line.split(delimiter), strict=False))
+        if above.get("id", "").strip(' "') and above.get("text", "").strip(' "'):
+            cause = f"this could be a row, but the header is on line {header_number}. Put the header first"
+            raise LineFault(path, number, cause)
     least = columns.index(named[-1]) + 1
     for number, line in enumerate(lines[header_number:], header_number + 1):
         try:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from harness.errors import Unscorable
+from harness.inputs.faults import Fault, Unscorable
 
 # Both forms hold the same strings and numbers in the same order. The long one adds labels and [indices].
 _TOKEN = re.compile(r'"((?:[^"]|"")*+)"|\[[^\]\n]{0,20}\]|![^\n]*|(?<![\w.])(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)')
@@ -35,21 +35,21 @@ class TextGrid:
 def parse_textgrid(data: bytes) -> TextGrid:
     """Raises `Unscorable` with `empty`, `binary`, `truncated` or `unreadable`."""
     if not data or data.startswith(b"ooBinaryFile"):
-        raise Unscorable("binary" if data else "empty")
+        raise Unscorable(Fault.BINARY if data else Fault.EMPTY)
     is_wide = data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE))  # Praat's form for text beyond ASCII.
     try:
         values = _values(data.decode("utf-16" if is_wide else "utf-8-sig"))
     except UnicodeDecodeError:
-        raise Unscorable("unreadable") from None
+        raise Unscorable(Fault.UNREADABLE) from None
 
     def take(kind: type[Value]) -> Value:
         value = next(values, None)
         if not isinstance(value, kind) or (isinstance(value, float) and not math.isfinite(value)):
-            raise Unscorable("truncated" if value is None else "unreadable")
+            raise Unscorable(Fault.TRUNCATED if value is None else Fault.UNREADABLE)
         return value
 
     if not str(next(values, "")).startswith("ooTextFile") or take(str) != "TextGrid":
-        raise Unscorable("unreadable")
+        raise Unscorable(Fault.UNREADABLE)
     tiers = []
     _, _, tier_count = take(float), take(float), take(float)
     for _ in range(int(tier_count)):
@@ -59,7 +59,7 @@ def parse_textgrid(data: bytes) -> TextGrid:
             start = take(float)
             intervals.append(Interval(start, take(float) if kind == "IntervalTier" else start, take(str)))
             if not 0 <= start <= intervals[-1].end:
-                raise Unscorable("unreadable")
+                raise Unscorable(Fault.UNREADABLE)
         tiers.append((name, tuple(intervals)))
     return TextGrid(tuple(tiers))
 

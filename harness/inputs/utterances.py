@@ -6,21 +6,22 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.bundle.names import CONTROL_CHARACTER, clean_id, language_code
+from harness.bundle.rows import LISTED_FILES, MOST_TEXT_CHARACTERS
+from harness.bundle.rules.tables import PROTOCOLS, latest_revisions
+from harness.bundle.standing import Listed
 from harness.errors import BadInput, listing
-from harness.files import decode_text, read_limited, sha256_bytes, split_lines
-from harness.inputs.languages import language_code
-from harness.inputs.list_formats import Fields, LineFault, read_fields
-
-MOST_LIST_BYTES = 256 * 2**20
-MOST_ROWS = 1_000_000
-MOST_TEXT_CHARACTERS = 20_000
-AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
-PATH_COLUMNS = ("prompt", "source", "reference", "alignment")
+from harness.inputs.list_formats import read_fields
+from harness.inputs.list_lines import MOST_ROWS, Fields, LineFault, read_lines, too_many_rows
 
 _TEXT_COLUMNS = ("id", "text", "language", "source_text")
 _UNUSED_COLUMNS = ("prompt_text",)
-_AUDIO_SUFFIX = re.compile(f"({'|'.join(map(re.escape, AUDIO_SUFFIXES))})$", re.IGNORECASE)
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_OTHER_NAMES = {
+    "prompt": re.compile(r"(prompt|ref|speaker|voice)_?(wav|audio|speech|file|path)(_?(path|file))?"),
+    "source": re.compile(r"(source|src|original)_?(wav|audio|speech|file|path)(_?(path|file))?"),
+    "reference": re.compile(r"(reference|gt|target)_?(wav|audio|speech|file|path)(_?(path|file))?"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,8 @@ class Utterance:
 class Entry:
     utterance: Utterance
     line: int
-    paths: Mapping[str, str]  # By column, as written: relative to the list, or absolute.
+    paths: Mapping[str, str]  # By column, as written.
+    written_id: str
 
 
 @dataclass(frozen=True)
@@ -50,44 +52,51 @@ class UtteranceList:
         paths = {column for entry in self.entries for column in entry.paths}
         return paths | {"source_text" for entry in self.entries if entry.utterance.source_text}
 
+    @property
+    def listed(self) -> list[Listed]:
+        return [
+            Listed(e.utterance.id, e.utterance.text, e.utterance.language, e.paths.get("prompt")) for e in self.entries
+        ]
 
-def clean_id(written: str) -> str:
-    return unicodedata.normalize("NFC", _AUDIO_SUFFIX.sub("", written.strip().replace("\\", "/")))
+    @property
+    def renaming_advice(self) -> str:
+        """Other projects give these columns other names."""
+        advice = ""
+        for column, pattern in _OTHER_NAMES.items():
+            for name in self.ignored_columns:
+                if pattern.fullmatch(name) and column not in self.columns:
+                    advice += f" If the column {name} holds the {column} audio, rename it to {column}."
+        return advice
 
 
 def read_list(path: Path, language: str | None, known_languages: Collection[str], compose: bool) -> UtteranceList:
     """Read a list, or refuse it with the line of each fault. `language` serves rows that name none."""
-    data = read_limited(path, MOST_LIST_BYTES)
-    if data.count(b"\n") > 2 * MOST_ROWS:  # Before splitting, which would take far more memory than the file.
-        raise _too_many_rows(path)
+    lines, digest = read_lines(path)
     entries: dict[str, Entry] = {}
     columns: set[str] = set()
     faults: list[str] = []
-    # Files joined with `cat` have a byte-order mark in the middle too.
-    lines = [line.removeprefix("\ufeff") for line in split_lines(decode_text(data, path))]
     try:
         for number, fields in read_fields(path, lines):
             columns.update(fields)
             try:
-                entry = Entry(make_utterance(fields, language, known_languages, compose), number, _paths(fields))
-                if (first := entries.setdefault(entry.utterance.id, entry)) is not entry:
-                    raise ValueError(f"the ID {entry.utterance.id} is already used on line {first.line}")
+                utterance = make_utterance(fields, language, known_languages, compose)
+                if utterance.id in entries:
+                    raise ValueError(f"the ID {utterance.id} is already used on line {entries[utterance.id].line}")
+                entries[utterance.id] = Entry(
+                    utterance, number, _paths(fields), fields["id"].strip().replace("\\", "/")
+                )
             except ValueError as cause:
                 faults.append(str(LineFault(path, number, str(cause))))
             if len(entries) + len(faults) > MOST_ROWS:
-                raise _too_many_rows(path)
+                raise too_many_rows(path)
     except LineFault as fault:
         faults.append(str(fault))
     if faults:
         raise BadInput(faults[0] if len(faults) == 1 else f"The list has {len(faults)} faults:{listing(faults, 20)}")
     if not entries:
         raise BadInput(f"{path}: the list has no rows.")
-    ignored = sorted(columns - {*_TEXT_COLUMNS, *PATH_COLUMNS, *_UNUSED_COLUMNS})
-    return UtteranceList(list(entries.values()), sha256_bytes(data), ignored)
-
-
-def _too_many_rows(path: Path) -> BadInput:
-    return BadInput(f"{path}: more than the limit of {MOST_ROWS:,} rows. Split the list.")
+    ignored = sorted(columns - {*_TEXT_COLUMNS, *LISTED_FILES, *_UNUSED_COLUMNS})
+    return UtteranceList(list(entries.values()), digest, ignored)
 
 
 def make_utterance(fields: Fields, language: str | None, known_languages: Collection[str], compose: bool) -> Utterance:
@@ -96,13 +105,15 @@ def make_utterance(fields: Fields, language: str | None, known_languages: Collec
     if "text" not in values or not values.get("id"):
         raise ValueError("a row needs an id and a text")
     utterance_id = clean_id(values["id"])
-    if {"", ".", ".."} & set(utterance_id.split("/")) or not utterance_id.isprintable():
+    if {"", ".", ".."} & set(utterance_id.split("/")) or CONTROL_CHARACTER.search(utterance_id):
         raise ValueError(f"the ID {values['id']!r} cannot name a file inside a system's folder")
     code = language_code(values.get("language") or language or "")
     if not code:
         raise ValueError("no language. Add a language column, or give --language (`language:` in a manifest)")
     if code not in known_languages:
-        raise ValueError(f"the protocol has no language {code!r}; it has {', '.join(known_languages)}")
+        others = latest_revisions(name for name, protocol in PROTOCOLS.items() if code in protocol.languages)
+        advice = f". These protocols have {code}: {', '.join(others)}" if others else ""
+        raise ValueError(f"the protocol has no language {code!r}; it has {', '.join(known_languages)}{advice}")
     if compose:
         values |= {
             name: unicodedata.normalize("NFC", values[name]) for name in ("text", "source_text") if name in values
@@ -111,7 +122,7 @@ def make_utterance(fields: Fields, language: str | None, known_languages: Collec
 
 
 def _paths(fields: Fields) -> dict[str, str]:
-    written = {column: _checked(column, fields[column]) for column in PATH_COLUMNS if column in fields}
+    written = {column: _checked(column, fields[column]) for column in LISTED_FILES if column in fields}
     return {column: path.replace("\\", "/") for column, path in written.items() if path}
 
 

@@ -1,26 +1,24 @@
-"""Metrics: pure functions of text and arrays. A new one is a module and an entry here."""
+"""Metrics: pure functions of text and arrays. A new one is a module, an entry here, and one in tables/metrics.yaml."""
 
 from harness.metrics.energy import EnergyMae
-from harness.metrics.metric import Metric, Scale
-from harness.metrics.pitch import PitchDtw, PitchKurtosis, PitchSkew, PitchStd
-from harness.metrics.predicted_mos import Dnsmos, Mosnet
-from harness.metrics.preference import PREFERENCE
+from harness.metrics.metric import Metric
+from harness.metrics.pitch import PitchDtw, PitchMoment
+from harness.metrics.predicted_mos import PredictedMos
 from harness.metrics.sim import SpeakerSimilarity
 from harness.metrics.wdtw import WordDtw
-from harness.metrics.wer import WordErrorRate
+from harness.metrics.wer import FromTranscript
 
-# The order is part of the bundle format: add new metrics at the end.
-_IN_ORDER: tuple[Metric, ...] = (
-    WordErrorRate(),
-    SpeakerSimilarity(),
-    Dnsmos(),
-    WordDtw(),
-    Mosnet(),
-    PitchStd(),
-    PitchSkew(),
-    PitchKurtosis(),
-    PitchDtw(),
-    EnergyMae(),
-)
-METRICS: dict[str, Metric] = {metric.name: metric for metric in _IN_ORDER}
-SCALES: dict[str, Scale] = {**METRICS, PREFERENCE.name: PREFERENCE}
+METRICS: dict[str, Metric] = {
+    "wer": FromTranscript(),
+    "sim": SpeakerSimilarity(),
+    "dnsmos": PredictedMos(),
+    "wdtw": WordDtw(),
+    "mosnet": PredictedMos(),
+    "pitch_std": PitchMoment("std"),
+    "pitch_skew": PitchMoment("skew"),
+    "pitch_kurtosis": PitchMoment("kurtosis"),
+    "pitch_dtw": PitchDtw(),
+    "energy_mae": EnergyMae(),
+    "utmos": PredictedMos(),
+    "edit_miss": FromTranscript(),
+}

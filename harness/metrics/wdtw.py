@@ -2,23 +2,31 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from harness.errors import Unscorable
+from harness.bundle.rules.text import numbered
+from harness.bundle.standing import has_textgrids
 from harness.inputs.dataset import UnscoredRow
+from harness.inputs.faults import Fault, Unscorable
 from harness.inputs.input_files import InputFile
 from harness.metrics.dtw import warping_cost
-from harness.metrics.metric import Counts, Metric, Need, Output, Score, Setting, Settings
+from harness.metrics.metric import Context, Metric, Need, Score
+from harness.metrics.outputs import Output
 from harness.metrics.spelling import spelled
-from harness.metrics.text import numbered
 
 Timed = Sequence[tuple[str, float]]
 """Words in their compared form, with their durations in seconds."""
 
 _GRID_KINDS = {"source": "alignment", "audio": "audio_alignment"}
+_GRID_MAY_OVERRUN, _GRID_MAY_STOP_EARLY = 0.1, 3.0  # In seconds. Silence at the end is not always marked.
+
+
+class Warping(NamedTuple):
+    cost: float
+    duration: float  # Of both sides' words.
 
 
 def compared_form(word: str) -> str:
@@ -46,17 +54,20 @@ def wdtw(source: Timed, edited: Timed, mode: str) -> Score:
         source, edited = preserved(source, edited)
     duration = sum(seconds for _, seconds in (*source, *edited))
     if not (source and edited and duration):
-        raise Unscorable("no-words-kept")
+        raise Unscorable(Fault.NO_WORDS_KEPT)
     words, lengths = np.array([word for word, _ in edited]), np.array([seconds for _, seconds in edited])
     rows = (np.where(words == word, np.abs(lengths - seconds), lengths + seconds + 1) for word, seconds in source)
     cost = warping_cost(rows, diagonal_weight=1)
-    return Score(cost / duration, {"cost": cost, "duration": duration})
+    return Score(cost / duration, Warping(cost, duration))
 
 
-def _timed_by_grid(words: Sequence[str], file: InputFile, kind: str) -> Timed:
+def _timed_by_grid(words: Sequence[str], file: InputFile, clip: InputFile, kind: str) -> Timed:
     """An aligner may split a word at a hyphen or an apostrophe, and writes <unk> for one that it does not know."""
     if file.grid is None:
-        raise Unscorable(f"{file.fault}-{kind}")
+        raise Unscorable(file.fault or Fault.UNREADABLE, kind)
+    end = max((interval.end for _, tier in file.grid.tiers for interval in tier), default=0.0)
+    if not -_GRID_MAY_STOP_EARLY <= end - clip.seconds <= _GRID_MAY_OVERRUN:
+        raise Unscorable(Fault.OTHER_DURATION, kind)
     spoken = (part for part in file.grid.spoken("word") if compared_form(part.label))
     timed = []
     for word in map(compared_form, words):
@@ -67,67 +78,52 @@ def _timed_by_grid(words: Sequence[str], file: InputFile, kind: str) -> Timed:
                 heard = word if part.label.strip() == "<unk>" else heard + compared_form(part.label)
                 seconds += part.end - part.start
             if part is None or not word.startswith(heard):
-                raise Unscorable(f"mismatched-{kind}")
+                raise Unscorable(Fault.MISMATCHED, kind)
         timed.append((word, seconds))
     if next(spoken, None):
-        raise Unscorable(f"mismatched-{kind}")
+        raise Unscorable(Fault.MISMATCHED, kind)
     return timed
 
 
 def _words(row: UnscoredRow) -> dict[str, list[str]]:
-    texts = {"source": row.utterance.source_text or "", "audio": row.utterance.text}
+    texts = {"source": row.utterance.source_text or "", "audio": row.spoken_text}
     words = {kind: [word for word in text.split() if compared_form(word)] for kind, text in texts.items()}
     if not all(words.values()):
-        raise Unscorable("no-words-in-text")
+        raise Unscorable(Fault.NO_WORDS_IN_TEXT)
     return words
 
 
-def _by_grids(row: UnscoredRow, settings: Settings) -> list[Timed] | None:
-    """Only when both sides have one, since two aligners' durations do not compare."""
-    if settings["wdtw.aligner"] == "ctc" or not all(kind in row.files for kind in _GRID_KINDS.values()):
-        return None
-    return [_timed_by_grid(own, row.files[_GRID_KINDS[kind]], _GRID_KINDS[kind]) for kind, own in _words(row).items()]
+def _by_grids(row: UnscoredRow) -> list[Timed]:
+    timed = []
+    for kind, words in _words(row).items():
+        if fault := (row.files[kind].fault if kind in row.files else Fault.MISSING):
+            raise Unscorable(fault, kind)
+        timed.append(_timed_by_grid(words, row.files[_GRID_KINDS[kind]], row.files[kind], _GRID_KINDS[kind]))
+    return timed
 
 
 class WordDtw(Metric):
-    name = "wdtw"
-    label = "WDTW"
-    better = "lower"
-    decimals = 4
     tolerance = 1e-6  # Allowing for one frame of the aligner would let a forger gain more than systems differ by.
-    not_measured = (
-        "WDTW compares word durations, as an aligner finds them. It says nothing of pauses, pitch or the joins."
-    )
-    settings: ClassVar[Mapping[str, Setting]] = {
-        "wdtw.words": Setting(("preserved", "all"), "Only the words that the edit kept, or every word"),
-        "wdtw.aligner": Setting(("textgrids-or-ctc", "ctc"), "TextGrids where both clips have one, or always CTC"),
-        "wdtw.average": Setting(("pooled",), "All rows' costs over both sides' summed durations"),
-    }
 
-    def columns(self, settings: Settings) -> tuple[str, ...]:
-        return ("source", "source_text")
-
-    def file_kinds(self, settings: Settings) -> tuple[str, ...]:
-        return ("source", *_GRID_KINDS.values())
-
-    def roles(self, language: str, settings: Settings) -> tuple[str, ...]:
-        return ("aligner",) * (language == "en")
-
-    def needs(self, row: UnscoredRow, settings: Settings) -> Mapping[str, Need]:
-        if _by_grids(row, settings):
+    def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
+        if has_textgrids(row.files, context.settings):
+            _by_grids(row)
             return {}
-        letters = {kind: [spelled(word) for word in words] for kind, words in _words(row).items()}
-        if row.utterance.language != "en" or not all(map(all, letters.values())):
-            raise Unscorable("needs-textgrids")
-        return {kind: Need("align", "aligner", kind, (("words", "|".join(words)),)) for kind, words in letters.items()}
+        needs = {}
+        for kind, words in _words(row).items():
+            letters = [spelled(word) for word in words]
+            if context.role is None or not all(letters):
+                raise Unscorable(Fault.NEEDS_TEXTGRIDS)
+            needs[kind] = Need("align", context.role, kind, (("words", "|".join(letters)),))
+        return needs
 
-    def score(self, row: UnscoredRow, settings: Settings, outputs: Mapping[str, Output]) -> Score:
-        source, edited = _by_grids(row, settings) or (
-            list(zip(map(compared_form, words), outputs[kind]["durations"], strict=True))
-            for kind, words in _words(row).items()
-        )
-        score = wdtw(source, edited, settings["wdtw.words"])
+    def score(self, row: UnscoredRow, context: Context, outputs: Mapping[str, Output]) -> Score:
+        if outputs:
+            source, edited = (
+                list(zip(map(compared_form, words), outputs[kind]["durations"], strict=True))
+                for kind, words in _words(row).items()
+            )
+        else:
+            source, edited = map(list, _by_grids(row))
+        score = wdtw(source, edited, context.settings["wdtw.words"])
         return Score(score.value, score.counts, ("aligned-by-ctc" if outputs else "aligned-by-textgrids",))
-
-    def ratio(self, value: float, counts: Counts, settings: Settings) -> tuple[float, float]:
-        return counts["cost"], counts["duration"]

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from harness.metrics.metric import Output
+from harness.inputs.faults import Fault
+from harness.metrics.outputs import Output
 
 MODEL_RATE = 16_000
 
@@ -30,6 +31,8 @@ _ADAPTERS: dict[tuple[str, str | None], _Entry] = {
     ("embed", "wavlm-ecapa"): _Entry("networks.wavlm_ecapa.WavLMEcapa", 720, 300),
     ("embed", "wavlm-xvector"): _Entry("networks.wavlm_xvector.WavLMXVector", 5200, 120),
     ("embed", "ge2e"): _Entry("networks.ge2e.Ge2e", 400),
+    ("embed", "eres2net"): _Entry("networks.eres2net.Eres2Net", 1680, 300),
+    ("utmos", "utmos"): _Entry("networks.utmos.Utmos", 400, 300),
     ("transcribe-long", "whisper"): _Entry("whisper.long_form.WhisperLong", 400),
     ("align", "wav2vec2-ctc"): _Entry("networks.aligner.CtcAligner", 400, 300),
     ("dnsmos", "dnsmos"): _Entry("networks.dnsmos.Dnsmos"),
@@ -41,15 +44,6 @@ _ADAPTERS: dict[tuple[str, str | None], _Entry] = {
 
 HALF_PRECISION_JOBS = {("transcribe", "whisper")}
 """These can run in fp16. They give `tokens`, and `gaps`: how far each one's logit led the next best."""
-
-ROLE_JOBS = {
-    "asr": "transcribe",
-    "asr-zh": "transcribe",
-    "speaker": "embed",
-    "aligner": "align",
-    "dnsmos": "dnsmos",
-    "mosnet": "mosnet",
-}
 
 
 class Adapter(ABC, Generic[Prepared]):
@@ -95,11 +89,11 @@ def has_adapter(job: str, architecture: str | None) -> bool:
     return (job, architecture) in _ADAPTERS
 
 
-def length_fault(job: str, architecture: str | None, seconds: float) -> str | None:
+def length_fault(job: str, architecture: str | None, seconds: float) -> Fault | None:
     entry = _ADAPTERS[job, architecture]
     if seconds and math.ceil(round(seconds * MODEL_RATE, 6)) < entry.least_samples:
-        return "too-short"
-    return "too-long" if seconds > entry.most_seconds else None
+        return Fault.TOO_SHORT
+    return Fault.TOO_LONG if seconds > entry.most_seconds else None
 
 
 def adapter_class(job: str, architecture: str | None) -> type[Adapter[object]]:

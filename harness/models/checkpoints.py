@@ -14,6 +14,19 @@ from harness.errors import BadInput, listing
 State = dict[str, Tensor]
 
 _MASK_VECTOR = "masked_spec_embed"
+FAIRSEQ_NAMES = {
+    r"mask_emb": "masked_spec_embed",
+    r"(conv_layers\.\d+)\.0\.": r"\1.conv.",
+    r"(conv_layers\.\d+)\.2\.(1\.)?": r"\1.layer_norm.",
+    r"^backbone\.layer_norm\.": "backbone.feature_projection.layer_norm.",
+    r"post_extract_proj\.": "feature_projection.projection.",
+    r"pos_conv\.0\.": "pos_conv_embed.conv.",
+    r"self_attn_layer_norm": "layer_norm",
+    r"self_attn\.": "attention.",
+    r"\.fc1\.": ".feed_forward.intermediate_dense.",
+    r"\.fc2\.": ".feed_forward.output_dense.",
+}
+"""From fairseq's names for a wav2vec 2.0 or WavLM under `backbone.` to those of transformers."""
 _WEIGHT_NORM = {r"weight_g$": "parametrizations.weight.original0", r"weight_v$": "parametrizations.weight.original1"}
 
 

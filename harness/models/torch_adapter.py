@@ -1,6 +1,7 @@
 """What the adapters that run on torch share: devices, strict fp32 and batch sizes."""
 
 import random
+import warnings
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,9 +14,10 @@ from torch import Tensor, nn
 
 from harness.errors import OutOfReach
 from harness.files import sha256_bytes
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import Adapter, Prepared
 from harness.models.cpu_layers import speed_up_on_cpu
+from harness.models.gpus import gpu_is_offered
 
 _SHARE_OF_FREE_MEMORY = 0.7
 _MOST_GPU_BATCH = 256
@@ -86,14 +88,34 @@ def _memory_errors() -> Iterator[None]:
 
 
 def resolve_device(written: str) -> torch.device:
-    if written == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    device = torch.device(written)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+    """A GPU that is there and cannot be used stops the run; the CPU would take hours, in silence."""
+    if written == "cpu":
+        return torch.device("cpu")
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        is_usable = torch.cuda.is_available()
+    if not is_usable and gpu_is_offered():
+        raise _unusable(str(warned[0].message) if warned else f"torch {torch.__version__} finds none")
+    if written == "auto" and not is_usable:
+        return torch.device("cpu")
+    device, count = torch.device("cuda" if written == "auto" else written), torch.cuda.device_count()
+    if not is_usable or (device.index or 0) >= count:
         raise OutOfReach(
-            f"--device {written}: torch sees {torch.cuda.device_count()} GPU(s). Use --device cpu or auto."
+            f"--device {written}: torch sees {count if is_usable else 0} GPU(s). Use --device cpu or auto."
         )
+    try:
+        torch.ones(1, device=device).add_(1).item()  # A card that this build has no kernels for fails only here.
+    except RuntimeError as error:
+        raise _unusable(str(error)) from None
     return device
+
+
+def _unusable(cause: str) -> OutOfReach:
+    return OutOfReach(
+        f"This machine has a GPU, and torch cannot use it: {cause.strip().splitlines()[0]}\n"
+        "The locked torch needs NVIDIA driver 580 or later. Update the driver; or, outside the container, install "
+        "PyTorch's cu126 wheels of torch 2.11.0 and torchaudio 2.11.0; or use --device cpu."
+    )
 
 
 def seed_of(samples: Tensor) -> int:

@@ -1,77 +1,134 @@
-"""A bundle for a paper or a spreadsheet. Each form says whether it is comparable, and what is excluded."""
+"""Bundles for a paper or a spreadsheet. Each form gives their standing, and what is excluded."""
+
+from collections.abc import Iterator, Mapping, Sequence
 
 from harness.bundle.contents import Contents
-from harness.bundle.fingerprint import model_label
-from harness.bundle.intervals import RESAMPLES
-from harness.metrics import METRICS
-from harness.report.results import result_tables, standing_lines
-from harness.report.table import as_csv, as_latex, as_markdown, latex_text, markdown_text, visible
+from harness.bundle.names import visible
+from harness.bundle.results import Cell
+from harness.bundle.rules.intervals import RESAMPLES
+from harness.bundle.rules.tables import METRIC_RULES, PREFERENCE
+from harness.bundle.standing import model_label, revision_notes
+from harness.report.markup import as_csv, markdown_text
+from harness.report.paper_table import PaperTable, cell_name, cell_note
+from harness.report.standing import standing_lines, standing_parts, status_text
+from harness.report.table_forms import as_latex, as_markdown
+
+LATEX_START = "% Needs \\usepackage{booktabs}.\n"
+
+ById = Mapping[str, Contents]
 
 _CELL_FIELDS = ("system", "against", "language", "metric", "value", "low", "high", "scored", "excluded", "declared")
+_FURTHER_CELL_FIELDS = ("set", "deviation", "copies", "like_for_like")
+_STANDING_PARTS = ("List", "Scorer", "Coverage")
 
 
-def markdown(contents: Contents, bundle_id: str) -> str:
-    tables = [as_markdown(table) for table in result_tables(contents.results)]
-    notes = " ".join(map(markdown_text, standing_lines(contents.results)))
-    return "\n".join(
-        [*tables, f"{notes}\n", f"Fingerprint: `{contents.results.fingerprint}`. Bundle: `{bundle_id}`.\n"]
-    )
+def _identities(bundles: ById) -> Iterator[str]:
+    for bundle_id, bundle in bundles.items():
+        earlier = f" As format 1 printed it: {bundle.format_1_fingerprint}." if bundle.format_1_fingerprint else ""
+        line = f"Fingerprint: {bundle.results.fingerprint}.{earlier} Bundle: {bundle_id}."
+        yield " ".join([line, *revision_notes(bundle.provenance)])
 
 
-def latex(contents: Contents, bundle_id: str) -> str:
-    standing = latex_text(" ".join(standing_lines(contents.results)))
-    breakable = latex_text(contents.results.fingerprint).replace(r"\textbar{}", r"\textbar\allowbreak{}")
-    tables = (
-        f"\\begin{{table*}}\n\\centering\\small\n\\caption{{{latex_text(table.title)}. {standing}}}\n{as_latex(table)}"
-        f"\\par\\smallskip\\scriptsize Fingerprint \\texttt{{{breakable}}}. Bundle \\texttt{{{bundle_id[:16]}}}.\n"
-        "\\end{table*}\n"
-        for table in result_tables(contents.results)
-    )
-    return "% Needs \\usepackage{booktabs}.\n" + "\n".join(tables)
+def markdown(tables: Sequence[PaperTable], bundles: ById) -> str:
+    footer = []
+    for bundle_id, bundle in bundles.items():
+        earlier = f" As format 1 printed it: `{bundle.format_1_fingerprint}`." if bundle.format_1_fingerprint else ""
+        notes = "".join(f" {markdown_text(note)}" for note in revision_notes(bundle.provenance))
+        footer.append(f"Fingerprint: `{bundle.results.fingerprint}`.{earlier} Bundle: `{bundle_id}`.{notes}\n")
+    return "\n".join([*map(as_markdown, tables), *footer])
 
 
-def totals_csv(contents: Contents, bundle_id: str) -> str:
+def latex(tables: Sequence[PaperTable], bundles: ById) -> str:
+    identities = list(_identities(bundles))
+    comments = "".join(f"% {visible(line)}\n" for line in identities)  # In the table, they are cut up to fit.
+    return LATEX_START + comments + "\n".join(as_latex(table, identities) for table in tables)
+
+
+def _standing_by_set(bundle: Contents) -> dict[str | None, list[str]]:
+    parts = {standing.set: standing_parts(standing, bundle.results) for standing in bundle.results.sets}
+    return {name: [own[part] for part in _STANDING_PARTS] for name, own in parts.items()}
+
+
+def totals_csv(bundles: ById) -> str:
     """WER is a fraction here, as in every file."""
-    results, fields = contents.results, (*_CELL_FIELDS, "value_with_excluded")
-    shared = (results.standing, results.fingerprint, bundle_id)
-    rows = ([*(getattr(cell, field) for field in fields), *shared] for cell in results.cells)
-    return as_csv([*fields, "status", "fingerprint", "bundle"], rows)
+    rows = []
+    details = list(dict.fromkeys(name for b in bundles.values() for cell in b.results.cells for name in cell.details))
+    for bundle_id, bundle in bundles.items():
+        standings, results = _standing_by_set(bundle), bundle.results
+        for cell in results.cells:
+            row = [getattr(cell, field) for field in (*_CELL_FIELDS, "value_with_excluded")]
+            row += [status_text(results), results.standing_of(cell.set).fingerprint, bundle_id]
+            row += [getattr(cell, field) for field in _FURTHER_CELL_FIELDS]
+            row += [" ".join(cell.without_languages or ()), *standings[cell.set], _unit_of(cell, bundle)]
+            rows.append([*row, *(cell.details.get(name) for name in details)])
+    header = [*_CELL_FIELDS, "value_with_excluded", "status", "fingerprint", "bundle", *_FURTHER_CELL_FIELDS]
+    return as_csv([*header, "without_languages", *map(str.lower, _STANDING_PARTS), "counted_by", *details], rows)
 
 
-def rows_csv(contents: Contents, bundle_id: str) -> str:
-    metrics = contents.provenance.metrics
-    rows = (
-        [
-            *(row.system, row.id, row.language, row.text, row.transcript),
-            *(row.scores.get(metric) for metric in metrics),
-            *(row.excluded[metric].reason if metric in row.excluded else None for metric in metrics),
-            " ".join(row.flags),
-            contents.results.standing,
-        ]
-        for row in contents.rows
-    )
+def _unit_of(cell: Cell, bundle: Contents) -> str | None:
+    rules = bundle.provenance.languages.get(cell.language)
+    return rules.unit if rules and bundle.provenance.scales[cell.metric].from_transcript else None
+
+
+def rows_csv(bundles: ById) -> str:
+    metrics = list(dict.fromkeys(metric for bundle in bundles.values() for metric in bundle.provenance.metrics))
+    lines = []
+    for bundle_id, bundle in bundles.items():
+        standings, status = _standing_by_set(bundle), status_text(bundle.results)
+        for row in bundle.rows:
+            line: list[object] = [row.system, row.id, row.language, row.spoken_text, row.transcript]
+            line += [row.scores.get(metric) for metric in metrics]
+            line += [row.excluded[metric].reason if metric in row.excluded else None for metric in metrics]
+            lines.append([*line, " ".join(row.flags), status, row.set, row.take, *standings[row.set], bundle_id])
     header = ["system", "id", "language", "text", "transcript", *metrics, *(f"{name}_excluded" for name in metrics)]
-    return as_csv([*header, "flags", "status"], rows)
+    return as_csv([*header, "flags", "status", "set", "take", *map(str.lower, _STANDING_PARTS), "bundle"], lines)
 
 
-def methods(contents: Contents, bundle_id: str) -> str:
-    provenance, results = contents.provenance, contents.results
+def methods(bundles: ById) -> str:
+    paragraphs = (" ".join(_sentences(bundle, bundle_id)) for bundle_id, bundle in bundles.items())
+    return "\n".join(f"{visible(paragraph)}\n" for paragraph in paragraphs)
+
+
+def _sentences(bundle: Contents, bundle_id: str) -> Iterator[str]:
+    provenance, results = bundle.provenance, bundle.results
+    labels = ", ".join(provenance.scales[name].label for name in provenance.metrics)
+    lists = ", ".join(f"{each.rows:,} utterances{f' ({each.name})' if each.name else ''}" for each in provenance.sets)
     models = "; ".join(f"{role}: {model_label(model)}" for role, model in provenance.models.items())
-    declared = sum(file.declared for file in provenance.excluded_files)
-    sentences = [
-        f"We measured {', '.join(METRICS[name].label for name in provenance.metrics)} on {provenance.utterances.rows} "
-        f"utterances by the {provenance.protocol} protocol, with speech-harness {provenance.runs[0].harness.version}"
-        f"{f' ({models})' if models else ''}.",
-        {"mean": "WER is the mean of per-utterance rates.", "pooled": "WER is all word errors over all words."}.get(
-            provenance.settings.get("wer.average", "")
-        ),
-        f"Intervals are 95% studentised bootstrap intervals over prompts ({RESAMPLES} resamples)."
-        * any(cell.low is not None and cell.against is None for cell in results.cells),
-        f"{len(provenance.excluded_files)} score(s) were excluded, {declared} of them declared with a reason.",
-        f"The result is {'one shard of a run' if results.status == 'shard' else results.status}."
-        * (results.status != "complete"),
-        f"These numbers are not comparable with published ones: {'; '.join(results.departures)}."
-        * (not results.comparable),
-        f"The fingerprint is {results.fingerprint} and the bundle ID is {bundle_id}.",
-    ]
-    return visible(" ".join(filter(None, sentences))) + "\n"
+    tool = f"speech-harness {provenance.runs[0].harness.version}{f' ({models})' if models else ''}"
+    yield f"We measured {labels} on {lists} by the protocol {provenance.protocol}, with {tool}."
+    for scale in provenance.scales.values():
+        if scale.from_transcript:
+            how = "all errors over all words" if scale.total.startswith("pooled") else "the mean of per-utterance rates"
+            yield f"{scale.label} is {how}."
+    yield from filter(None, (METRIC_RULES[name].note for name in provenance.metrics))
+    if counted := dict.fromkeys(cell.language for cell in results.cells if _unit_of(cell, bundle) == "character"):
+        yield f"Errors are counted by character in {', '.join(counted)}."
+    for system, spec in bundle.manifest.systems.items():
+        if spec.recordings:
+            yield f"The system {system} is the list's own {spec.recordings} recordings."
+        if (takes := max(each.takes[system] for each in provenance.sets)) > 1:
+            yield f"For {system} we report the mean and standard deviation over {takes} takes."
+        if stated := bundle.manifest.generation.get(system):
+            yield f"As its authors state, {system} was run with {', '.join(f'{k} {v}' for k, v in stated.items())}."
+    drawn = [name for cell in results.cells if cell.against is None for name in cell.interval_over or ()]
+    if drawn:
+        over = " and ".join(dict.fromkeys(drawn))
+        yield f"Intervals are 95% studentised bootstrap intervals over {over} ({RESAMPLES} resamples)."
+    if bundle.ratings:
+        yield _listening_sentence(bundle)
+    yield from standing_lines(results)
+    for cell in results.cells:
+        if note := cell_note(cell, provenance.scales[cell.metric]):
+            yield f"For {cell_name(cell, provenance.scales[cell.metric])}, {note}."
+    yield from _identities({bundle_id: bundle})
+
+
+def _listening_sentence(bundle: Contents) -> str:
+    listeners = len({rating.listener for rating in bundle.ratings})
+    pairs = len({(rating.set, rating.id, rating.a, rating.b) for rating in bundle.ratings})
+    return (
+        f"In a blind A/B test with order and sides shuffled, {listeners} listener(s) gave {len(bundle.ratings):,} "
+        f"ratings of {pairs:,} pairs for naturalness, from 0 to 100 with 50 for no preference. "
+        f"{bundle.provenance.scales[PREFERENCE].label} is the mean of the listeners' means in each language, "
+        "with a Student's t interval over listeners."
+    )

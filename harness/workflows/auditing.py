@@ -5,38 +5,42 @@ import secrets
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.analysis.audit import (
-    AUDIT_FILE,
-    DEFAULT_SAMPLE,
-    AuditRecord,
-    RowFinding,
-    chance_to_find,
-    input_faults,
-    is_near_tie,
-    row_differences,
-    sample_totals,
-)
-from harness.bundle.archive import require_free, sealed, write_folder
-from harness.bundle.contents import document
-from harness.bundle.provenance import BUNDLE_FORMAT, container_record, harness_record, now
+from harness.analysis import audit as judging
+from harness.bundle.audit_record import AuditRecord, Outcome, RowFinding
+from harness.bundle.contents import AUDIT, RATINGS
+from harness.bundle.manifest import ExclusionIndex
+from harness.bundle.provenance import BUNDLE_FORMAT
+from harness.bundle.rows import Row
+from harness.bundle.rules.copies import copy_flags
+from harness.bundle.standing import model_label
+from harness.container.gpu_requests import device_inside
 from harness.container.launcher import launch
 from harness.engine.executor import Executor, ExecutorOptions
-from harness.engine.scoring import score_items
+from harness.engine.plan import Plan, choose_models, require_languages
+from harness.engine.provenance import container_record, harness_record, now
+from harness.engine.scoring import score_rows
 from harness.errors import BadInput, CheckFailed, OutOfReach
 from harness.inputs.data_folder import DataFolder, absolute
-from harness.inputs.dataset import UnscoredRow, inspect_items
-from harness.inputs.manifest import ExclusionIndex
+from harness.inputs.dataset import LocatedRow, UnscoredRow, inspect_rows, without_scores
+from harness.inputs.ratings import RatingsFiles
+from harness.installation import require_whole_install
+from harness.metrics import METRICS
 from harness.models.store.choices import Model, ModelChoice, as_options, parse_choices, provide_models
 from harness.models.store.model_store import ModelStore
-from harness.progress import QUIET, Progress
+from harness.progress import QUIET, NotesOnly, Progress
+from harness.publishing.folders import require_apart, require_free, sealed, write_folder
 from harness.records import Record
-from harness.rows import Row
-from harness.workflows.bundles import Bundle, load
+from harness.report.standing import status_text
+from harness.workflows.audit_inputs import AuditInputs, find_inputs, parse_lists
+from harness.workflows.bundles import Bundle, document, load
 from harness.workflows.images import pins_in_image, readable_paths
-from harness.workflows.request import PathLike, Selection, Source
-from harness.workflows.survey import RatingsFiles, Survey, survey
+from harness.workflows.recorded_files import require_systems
+from harness.workflows.request import Names, PathLike, as_list, as_path, parse_systems
+
+DEFAULT_SAMPLE = 300
 
 _FIRST_STEP, _LARGEST_STEP = 4, 64  # Rows scored at once; stopping early loses the step in hand.
 
@@ -44,19 +48,34 @@ _FIRST_STEP, _LARGEST_STEP = 4, 64  # Rows scored at once; stopping early loses 
 class AuditRequest(Record):
     bundle: Path
     data: DataFolder
+    systems: dict[str, str]  # Those to audit, each with its folder or nothing. None named: all.
+    lists: list[tuple[str | None, Path]]
     sample: int | None
     seed: int
     chosen: Mapping[str, ModelChoice]
     device: str
 
 
+@dataclass
+class _Findings:
+    claimed: list[Row] = field(default_factory=list)
+    found: list[Row] = field(default_factory=list)
+    differing: list[RowFinding] = field(default_factory=list)
+    inconclusive: list[RowFinding] = field(default_factory=list)
+    near_ties: list[RowFinding] = field(default_factory=list)
+    devices: set[str] = field(default_factory=set)
+    models: dict[str, Model] = field(default_factory=dict)
+
+
 def audit(
     bundle: PathLike,
-    data: PathLike,
+    data: PathLike = ".",
     *,
+    systems: Names = (),
+    lists: Names | Path = (),
     sample: int | None = DEFAULT_SAMPLE,
     seed: int | None = None,
-    model: Sequence[str] = (),
+    model: Names = (),
     device: str = "auto",
     container: bool = False,
     out: PathLike | None = None,
@@ -64,136 +83,220 @@ def audit(
     progress: Progress = QUIET,
 ) -> AuditRecord:
     """Re-score `sample` rows, or all with None, in fp32 with no cache. `out` gets a record that can be signed."""
+    require_whole_install()
     if sample is not None and sample < 1:
         raise BadInput(f"--sample {sample}: give a number of rows from 1 up.")
+    path = as_path(bundle, "The bundle to audit")
     if out is not None:
-        if absolute(out).is_relative_to(absolute(bundle)):
-            raise BadInput(f"--out {out} would change the bundle under audit. Choose a folder outside it.")
+        require_apart(as_path(out, "--out"), path)
         require_free(Path(out), force)
+    loaded = load(path)
     request = AuditRequest(
-        bundle=absolute(bundle),
-        data=DataFolder.at(Path(data)),
+        bundle=absolute(path),
+        data=DataFolder.at(as_path(data, "--data")),
+        systems=parse_systems(as_list(systems), folder_is_optional=True),
+        lists=list(parse_lists(as_list(lists), loaded).items()),
         sample=sample,
         seed=secrets.randbits(48) if seed is None else seed,
-        chosen=parse_choices(model),
+        chosen=parse_choices(as_list(model)),
         device=device,
     )
-    record = _in_container(request, progress) if container else execute_audit(request, progress)
+    require_systems(loaded, list(request.systems))
+    record = _in_container(loaded, request, progress) if container else execute_audit(loaded, request, progress)
     if out is not None:
-        write_folder(sealed({AUDIT_FILE: document(record)}), Path(out), force)
+        write_folder(sealed({AUDIT: document(record)}), Path(out), force, progress)
     return record
 
 
-def _survey(bundle: Bundle, request: AuditRequest, progress: Progress) -> tuple[Source, Survey]:
-    """The rows come from the auditor's list and the models from our own pins; the bundle only names them."""
-    provenance = bundle.provenance
-    # A list of another length is a finding of the audit, not a usage error.
-    manifest = bundle.manifest.model_copy(update={"rows": None, "exclude": ()})
-    recorded = frozenset(file.path for row in bundle.rows for file in row.inputs.values())
-    data = request.data.model_copy(update={"recorded": recorded})
-    source = Source(manifest_text=bundle.manifest_text, manifest=manifest, checksums=None, data=data)
-    for role, model in provenance.models.items():
-        if not model.is_pinned and role not in request.chosen:
+def _find(bundle: Bundle, request: AuditRequest) -> AuditInputs:
+    systems = request.systems or dict.fromkeys(bundle.manifest.systems, "")
+    return find_inputs(bundle, request.data, systems, dict(request.lists))
+
+
+def _model_choices(bundle: Bundle, request: AuditRequest, rows: Sequence[LocatedRow]) -> dict[str, ModelChoice]:
+    """The models come from our own pins; the bundle only names them."""
+    plan, chosen = Plan.recorded_in(bundle.provenance), dict(request.chosen)
+    roles = plan.roles(rows)
+    for role, model in bundle.provenance.models.items():
+        if role in roles and role not in chosen and not model.is_pinned:
             raise OutOfReach(
                 f"The author's own weights served as {role}. Get them, and add --model {role}={model.name}@PATH"
             )
-    chosen = {role: request.chosen.get(role, ModelChoice(model.name)) for role, model in provenance.models.items()}
-    shard = provenance.runs[0].shard if provenance.is_shard else None
-    return source, survey(source, Selection(metrics=provenance.metrics, chosen=chosen), progress, shard)
+        chosen.setdefault(role, ModelChoice(model.name))
+    choices = choose_models(plan.protocol, roles, "official", chosen)
+    require_languages(plan, choices, rows)
+    return choices
 
 
 def _recorded_models(bundle: Bundle, choices: Mapping[str, ModelChoice], progress: Progress) -> dict[str, Model]:
     models = provide_models(choices, ModelStore(progress=progress))
-    for role, model in models.items():
-        recorded = bundle.provenance.models[role].hashes
-        if name := next((name for name, digest in model.record.hashes.items() if recorded.get(name) != digest), None):
+    for role in models.keys() & bundle.provenance.models.keys():
+        model, recorded = models[role], bundle.provenance.models[role]
+        for name, digest in model.record.hashes.items():
+            equivalents = (
+                model.choice.pin.files[name].accepted if digest in model.choice.pin.files[name].accepted else ()
+            )
+            if recorded.hashes.get(name) in (digest, *equivalents):
+                continue
+            if recorded.is_pinned and model.record.is_pinned and recorded.name == model.record.name:
+                raise OutOfReach(
+                    f"The bundle's {name} is of an earlier edition of the pin {recorded.name}. "
+                    f"Get that file, and add --model {role}={recorded.name}@FOLDER"
+                )
             raise CheckFailed(f"{model.paths[name]} is not the {name} that the bundle records for {role}.")
     return models
 
 
-def _faults_of_inputs(bundle: Bundle, source: Source, items: Sequence[UnscoredRow]) -> list[str]:
-    faults = list(input_faults(bundle.rows, items))
-    if not faults and RatingsFiles.read(source).matched(items) != list(bundle.ratings):
-        faults.append("ratings.jsonl: it is not what the listeners' files give")
-    return faults
+def _ratings_faults(bundle: Bundle, data: DataFolder) -> tuple[list[str], list[str]]:
+    """Those that fail the audit, and those that only leave the ratings unchecked."""
+    if not bundle.manifest.ratings:
+        return [], []
+    try:
+        rated = RatingsFiles.read(bundle.manifest.ratings, data)
+    except BadInput:
+        return [], ["you lack the listeners' files, so the ratings were not checked"]
+    with suppress(BadInput, CheckFailed):
+        if rated.matched(bundle.rows, None) == list(bundle.ratings):
+            return [], []
+    return [f"{RATINGS}: it is not what the listeners' files give"], []
 
 
-def _steps(items: Sequence[UnscoredRow]) -> Iterator[Sequence[UnscoredRow]]:
+def _steps(rows: Sequence[UnscoredRow]) -> Iterator[Sequence[UnscoredRow]]:
     start = 0
-    while start < len(items):
+    while start < len(rows):
         size = min(max(_FIRST_STEP, start // 4), _LARGEST_STEP)
-        yield items[start : start + size]
+        yield rows[start : start + size]
         start += size
 
 
-def execute_audit(request: AuditRequest, progress: Progress) -> AuditRecord:
-    bundle = load(request.bundle)
-    source, found = _survey(bundle, request, progress)
-    items, plan = inspect_items(found.located, source.data, progress), found.plan
-    faults = _faults_of_inputs(bundle, source, items)
-    claimed = {(row.system, row.id): row for row in bundle.rows}
+def _finding(claimed: Row, found: Row | None, differences: Sequence[str]) -> RowFinding:
+    return RowFinding(
+        system=claimed.system,
+        set=claimed.set,
+        take=claimed.take,
+        id=claimed.id,
+        differences=list(differences),
+        claimed_transcript=claimed.transcript if found else None,
+        found_transcript=found.transcript if found else None,
+    )
+
+
+def _rescore(
+    bundle: Bundle,
+    drawn: Sequence[UnscoredRow],
+    every: Sequence[UnscoredRow],
+    device: str,
+    findings: _Findings,
+    progress: Progress,
+) -> None:
+    """Adds to `findings` row by row, so that they hold whenever it is stopped."""
+    provenance, plan = bundle.provenance, Plan.recorded_in(bundle.provenance)
+    claimed = {row.key: row for row in bundle.rows}
+    copies = dict(zip((row.key for row in every), copy_flags([without_scores(row) for row in every]), strict=True))
+    executor = Executor(ExecutorOptions.parse(device, "fp32", False, None), NotesOnly(progress), keep_loaded=True)
+    with executor, progress.stage("Re-scoring", len(drawn)) as advance:
+        for step in _steps(drawn):
+            scored = score_rows(step, plan, findings.models, ExclusionIndex(()), executor)
+            findings.devices.update(scored.devices)
+            for unscored, bare in zip(step, scored.rows, strict=True):
+                theirs = claimed[bare.key]
+                declared = {metric: why for metric, why in theirs.excluded.items() if why.declared}
+                flags = tuple(sorted({*bare.flags, *copies[bare.key]}))
+                ours = bare.model_copy(update={"excluded": bare.excluded | declared, "flags": flags})
+                if differences := judging.row_differences(theirs, ours, provenance):
+                    lines = list(differences.values())
+                    only_words = all(name in plan.scales and plan.scales[name].from_transcript for name in differences)
+                    if why := judging.why_inconclusive(theirs, bare, unscored, provenance):
+                        findings.inconclusive.append(_finding(theirs, ours, [*lines, why]))
+                    elif only_words and judging.is_near_tie(theirs, ours, unscored, plan, findings.models, executor):
+                        findings.near_ties.append(_finding(theirs, ours, lines))
+                    else:
+                        findings.differing.append(_finding(theirs, ours, lines))
+                findings.claimed.append(theirs)
+                findings.found.append(ours)
+            advance(len(step))
+
+
+def _refutes_import(bundle: Bundle, findings: _Findings) -> bool:
+    """Only seed-tts-eval's recogniser is known to be ours, and only with the official models."""
+    imported, protocol = bundle.provenance.imported, Plan.recorded_in(bundle.provenance).protocol
+    records = {role: model.record for role, model in findings.models.items()}
+    is_official = all(
+        model.is_pinned and model.name == protocol.official_model(role) for role, model in records.items()
+    )
+    if imported is None or imported.tool != "seed-tts-eval" or not is_official:
+        return False
+    return judging.is_clearly_worse(findings.claimed, findings.found, bundle.provenance)
+
+
+def execute_audit(bundle: Bundle, request: AuditRequest, progress: Progress) -> AuditRecord:
+    provenance, plan, inputs = bundle.provenance, Plan.recorded_in(bundle.provenance), _find(bundle, request)
+    audited = request.systems or bundle.manifest.systems
+    claimed = {row.key: row for row in bundle.rows if row.system in audited}
+    rows = inspect_rows(inputs.located, progress)
+    ratings_faults, unchecked = _ratings_faults(bundle, request.data)
+    faults = inputs.faults + judging.input_faults(list(claimed.values()), rows, provenance) + ratings_faults
+    findings, usable = _Findings(), []
+    for row in () if faults else rows:
+        if lacking := judging.files_lacking(claimed[row.key], row, provenance, plan):
+            findings.inconclusive.append(_finding(claimed[row.key], None, lacking))
+        else:
+            usable.append(row)
     # In random order, so that the rows done so far are a random sample whenever the audit stops.
-    drawn = [] if faults else random.Random(request.seed).sample(items, min(request.sample or len(items), len(items)))
-    results: list[tuple[Row, Row, dict[str, str], bool]] = []
-    devices: set[str] = set()
+    drawn = random.Random(request.seed).sample(usable, min(request.sample or len(usable), len(usable)))
     if drawn:
         progress.note(
-            f"Seed {request.seed}: re-scoring {len(drawn)} of {len(items)} rows. Ctrl-C reports on those done."
+            f"Seed {request.seed}: re-scoring {len(drawn)} of {len(rows)} rows. Ctrl-C reports on those done."
         )
-        models, declared = _recorded_models(bundle, found.choices, progress), ExclusionIndex(bundle.manifest.exclude)
-        executor = Executor(ExecutorOptions.parse(request.device, "fp32", False, None), QUIET, keep_loaded=True)
-        with executor, suppress(KeyboardInterrupt), progress.stage("Re-scoring", len(drawn)) as advance:
-            for step in _steps(drawn):
-                scored = score_items(step, plan, models, declared, executor)
-                devices.update(scored.devices)
-                for item, ours in zip(step, scored.rows, strict=True):
-                    theirs = claimed[ours.system, ours.id]
-                    differences = row_differences(theirs, ours, plan)
-                    excused = set(differences) == {"wer"} and is_near_tie(theirs, ours, item, plan, models, executor)
-                    results.append((theirs, ours, differences, excused))
-                advance(len(step))
-    differing = [_finding(*result[:3]) for result in results if result[2] and not result[3]]
+        findings.models = _recorded_models(bundle, _model_choices(bundle, request, inputs.located), progress)
+        with suppress(KeyboardInterrupt):
+            _rescore(bundle, drawn, rows, request.device, findings, progress)
+    if _refutes_import(bundle, findings):
+        findings.differing = [finding for finding in findings.inconclusive if finding.found_transcript is not None]
+        findings.inconclusive = [finding for finding in findings.inconclusive if finding.found_transcript is None]
+    outcome: Outcome = "passed" if len(findings.found) == len(drawn) else "stopped early"
+    if faults or findings.differing:
+        outcome = "failed"
+    elif findings.inconclusive or unchecked:
+        outcome = "inconclusive"
     return AuditRecord(
         format=BUNDLE_FORMAT,
         bundle_id=bundle.id,
-        fingerprint=bundle.results.fingerprint,
-        standing=bundle.results.standing,
-        outcome="failed" if faults or differing else "stopped early" if len(results) < len(drawn) else "passed",
+        fingerprint=bundle.format_1_fingerprint or bundle.results.fingerprint,
+        standing=status_text(bundle.results),
+        outcome=outcome,
         finished=now(),
         harness=harness_record(),
         container=container_record(),
-        devices=sorted(devices),
+        devices=sorted(findings.devices),
+        models={role: model_label(model.record) for role, model in findings.models.items()},
+        lists=inputs.lists,
+        skipped_systems=[name for name in bundle.manifest.systems if name not in audited],
         seed=request.seed,
-        rows=len(bundle.rows),
-        rescored=len(results),
-        chance_to_find_one_percent=chance_to_find(len(bundle.rows), len(results)),
-        tolerances={metric.name: metric.tolerance for metric in plan.metrics},
+        rows=len(claimed),
+        rescored=len(findings.found),
+        chance_to_find_one_percent=judging.chance_to_find(len(claimed), len(findings.found)),
+        tolerances={metric: METRICS[metric].tolerance for metric in provenance.metrics},
         input_faults=faults,
-        differing=differing,
-        near_ties=[_finding(*result[:3]) for result in results if result[3]],
-        totals=list(sample_totals([result[0] for result in results], [result[1] for result in results], plan)),
+        unchecked=unchecked,
+        differing=findings.differing,
+        inconclusive=findings.inconclusive,
+        near_ties=findings.near_ties,
+        totals=list(judging.sample_totals(findings.claimed, findings.found, provenance)),
     )
 
 
-def _finding(claimed: Row, found: Row, differences: Mapping[str, str]) -> RowFinding:
-    return RowFinding(
-        system=claimed.system,
-        id=claimed.id,
-        differences=list(differences.values()),
-        claimed_transcript=claimed.transcript,
-        found_transcript=found.transcript,
-    )
-
-
-def _in_container(request: AuditRequest, progress: Progress) -> AuditRecord:
-    source, found = _survey(load(request.bundle), request, QUIET)
+def _in_container(bundle: Bundle, request: AuditRequest, progress: Progress) -> AuditRecord:
+    inputs, device = _find(bundle, request), device_inside(request.device)
+    choices = _model_choices(bundle, request, inputs.located).values()
+    named = [*inputs.list_paths, *map(request.data.locate, bundle.manifest.ratings)]
     files = launch(
         "audit",
-        request,
-        {request.bundle, *readable_paths(source, found.located, found.choices.values())},
-        pins_in_image(found.choices.values()),
-        request.device,
+        request.model_copy(update={"device": device}),
+        readable_paths(request.data, named, inputs.located, choices, request.bundle),
+        pins_in_image(choices),
+        device,
         shlex.join(["speech-harness", "image", str(request.bundle), *as_options(request.chosen)]),
         progress,
     )
-    return AuditRecord.model_validate_json(files[AUDIT_FILE])
+    return AuditRecord.model_validate_json(files[AUDIT])

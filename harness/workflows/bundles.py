@@ -1,100 +1,106 @@
-"""Making, saving, loading, signing and merging bundles."""
+"""Making, saving, loading, verifying and merging bundles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.bundle.archive import Files, id_of, read_files, require_free, sealed, write_folder, zipped
-from harness.bundle.contents import Contents, parse_contents
-from harness.bundle.integrity import covered
-from harness.bundle.keys import key_id, read_private_key, require_signer_name
-from harness.bundle.merge import merge_shards
-from harness.bundle.provenance import Provenance
-from harness.bundle.signatures import Signer, make_signature, signature_path
-from harness.bundle.totals import derive_results
+from harness.bundle import contents as c
+from harness.bundle import verification
+from harness.bundle.archive import Archive, Files, id_of, read_archive
+from harness.bundle.verification import Verification, verify_archive
 from harness.errors import BadInput
-from harness.files import write_atomically
-from harness.inputs.manifest import Manifest
-from harness.inputs.ratings import Rating
+from harness.progress import QUIET, Progress
+from harness.publishing.folders import require_apart, require_free, sealed, write_folder
+from harness.publishing.merge import merge_shards
+from harness.publishing.soundness import require_sound
+from harness.records import Record
 from harness.report.page import render_report
-from harness.rows import Row, flag_duplicates
-from harness.workflows.request import PathLike
-from harness.workflows.verifying import verify_files
+from harness.workflows.request import PathLike, as_list, as_path
 
 
 @dataclass(frozen=True)
-class Bundle(Contents):
-    files: Files
+class Bundle(c.Contents):
+    files: Files  # As they are stored, also for format 1.
 
     @property
     def id(self) -> str:
         return id_of(self.files)
 
-    def value(self, metric: str, system: str | None = None, language: str | None = None) -> float | None:
-        """One total. The system may be left out if there is one; with no language, it is over all of them."""
-        cells = [c for c in self.results.cells if c.metric == metric and system in (None, c.system)]
-        cells = [c for c in cells if c.language == (language or cells[-1].language)]
+    def value(
+        self, metric: str, system: str | None = None, language: str | None = None, set: str | None = None
+    ) -> float | None:
+        """One total. The system and the set may be left out if there is one; with no language, it is over all."""
+        cells = [cell for cell in self.results.cells if cell.metric == metric]
+        cells = [cell for cell in cells if system in (None, cell.system) and set in (None, cell.set)]
+        if language is None:  # A system's last cell in a set is its total there.
+            cells = list({(cell.system, cell.against, cell.set): cell for cell in cells}.values())
+        else:
+            cells = [cell for cell in cells if cell.language == language]
         if len(cells) != 1:
-            raise BadInput(f"{len(cells)} totals match. Name a metric, a system and a language that the bundle has.")
+            raise BadInput(f"{len(cells)} totals match. Name a metric, system, language and set that the bundle has.")
         return cells[0].value
 
 
-def assemble(
-    manifest_text: str, manifest: Manifest, rows: Sequence[Row], ratings: Sequence[Rating], provenance: Provenance
-) -> Bundle:
-    contents = Contents(manifest_text, manifest, rows, ratings, derive_results(rows, ratings, provenance), provenance)
-    return Bundle(**vars(contents), files=sealed(contents.to_files(render_report(contents))))
+BundleLike = Bundle | PathLike
 
 
-def opened(files: Files) -> Bundle:
-    """For files that this code has just made."""
-    return Bundle(**vars(parse_contents(covered(files))), files=files)
+def document(record: Record) -> bytes:
+    return f"{record.model_dump_json(indent=2)}\n".encode()
 
 
-def save(bundle: Bundle, out: PathLike, force: bool = False) -> Bundle:
-    write_folder(bundle.files, Path(out), force)
+def _lines(records: Sequence[Record]) -> bytes:
+    return "".join(f"{record.model_dump_json()}\n" for record in records).encode()
+
+
+def assemble(facts: c.Facts) -> Bundle:
+    contents = c.Contents(**vars(facts), results=c.derive_results(facts), format_1_fingerprint=None)
+    files = {
+        c.MANIFEST: facts.manifest_text.encode(),
+        c.ROWS: _lines(facts.rows),
+        c.RESULTS: document(contents.results),
+        c.PROVENANCE: document(facts.provenance),
+        c.REPORT: render_report(contents),
+    }
+    if facts.ratings:
+        files[c.RATINGS] = _lines(facts.ratings)
+    return Bundle(**vars(contents), files=sealed(files))
+
+
+def save(bundle: Bundle, out: PathLike | None, force: bool = False, progress: Progress = QUIET) -> Bundle:
+    """With no `out`, the bundle stays in memory."""
+    if out is not None:
+        write_folder(bundle.files, as_path(out, "--out"), force, progress)
     return bundle
 
 
-def load(path: PathLike) -> Bundle:
-    """Read a bundle's folder or zip. Raises `CheckFailed` unless it passes `verify`."""
-    files = read_files(Path(path))
-    verification, contents = verify_files(files)
-    verification.require_passed(path)
+def opened(archive: Archive, name: PathLike) -> Bundle:
+    _, contents = require_sound(archive, name)
     if contents is None:
-        raise BadInput(f"{path} is the record of an audit. Give a bundle of results.")
-    return Bundle(**vars(contents), files=files)
+        raise BadInput(f"{name} is the record of an audit. Give a bundle of results.")
+    return Bundle(**vars(contents), files=archive.files)
 
 
-def sign(path: PathLike, key: PathLike, passphrase: str | Callable[[], str] = "") -> Signer:
-    """Add a signature to a bundle or an audit record that passes `verify`. The key file's name names the signer."""
-    target, name = Path(path), require_signer_name(Path(key).name.removesuffix(".key"))
-    private = read_private_key(Path(key), passphrase if callable(passphrase) else lambda: passphrase)
-    files = read_files(target)
-    verification, contents = verify_files(files)
-    verification.require_passed(path)
-    signer = Signer(name=name, key_id=key_id(private.public_key()))
-    if signer in verification.signers:
-        return signer
-    if any(other.name.casefold() == name.casefold() for other in verification.signers):
-        raise BadInput(f"{path} already has a signature by another key named {name}. Rename your key file.")
-    about = {"fingerprint": contents.results.fingerprint} if contents else {"audit": verification.summary}
-    signature = make_signature(id_of(files), name, private, about)
-    if target.is_dir():
-        write_atomically(target / signature_path(name), signature)
-    else:
-        write_atomically(target, zipped({**files, signature_path(name): signature}))
-    return signer
+def load(path: BundleLike) -> Bundle:
+    """Read a bundle's folder or zip. Raises unless it passes `verify`."""
+    return path if isinstance(path, Bundle) else opened(read_archive(as_path(path, "A bundle")), path)
 
 
-def merge(shards: Sequence[PathLike], out: PathLike | None = None, *, force: bool = False) -> Bundle:
+def verify(path: BundleLike, keys: Sequence[PathLike] | PathLike = ()) -> Verification:
+    """Check a bundle or an audit record. It must be signed by each of these public keys."""
+    if isinstance(path, Bundle):
+        return verify_archive(Archive(path.files, [], ""), verification.key_ids(as_list(keys)))[0]
+    return verification.verify(as_path(path, "A bundle"), as_list(keys))
+
+
+def merge(
+    shards: Sequence[PathLike], out: PathLike | None = None, *, force: bool = False, progress: Progress = QUIET
+) -> Bundle:
     """Join the shards of one run into the bundle that a single process would have written."""
+    paths = as_list(shards)
     if out is not None:
+        for path in paths:
+            require_apart(Path(out), Path(path))
         require_free(Path(out), force)
-    if not shards or len(set(map(str, shards))) < len(shards):
+    if not paths or len(set(paths)) < len(paths):
         raise BadInput("A shard is given twice, or none is given. Name each shard once.")
-    loaded = {str(path): load(path) for path in shards}
-    rows, provenance = merge_shards(loaded)
-    first = next(iter(loaded.values()))
-    bundle = assemble(first.manifest_text, first.manifest, flag_duplicates(rows), (), provenance)
-    return bundle if out is None else save(bundle, out, force)
+    return save(assemble(merge_shards({path: load(path) for path in paths})), out, force, progress)

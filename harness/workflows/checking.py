@@ -1,27 +1,34 @@
 """`check` and `pin`: the inputs alone, with no model."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
-from harness.engine.scoring import file_flags, usable_needs
-from harness.errors import BadInput, Unscorable
-from harness.files import format_checksums, write_atomically
+from harness.bundle.manifest import ExclusionIndex, parse_manifest
+from harness.bundle.rules.copies import with_copy_flags
+from harness.bundle.rules.tables import WER
+from harness.bundle.rules.transcripts import fits_script
+from harness.engine.scoring import needs_and_faults
+from harness.errors import BadInput, CheckFailed, listing
+from harness.files import format_checksums
 from harness.inputs.checksums import read_checksums
-from harness.inputs.dataset import inspect_items
-from harness.inputs.manifest import ExclusionIndex, ManifestFile, parse_manifest, read_manifest
-from harness.installation import SHIPPED
+from harness.inputs.data_folder import DataFolder
+from harness.inputs.dataset import UnscoredRow, inspect_rows, without_scores
+from harness.inputs.input_files import InputFile
+from harness.inputs.manifests import ManifestFile, read_manifest
+from harness.inputs.ratings import RatingsFiles, listening_test_id
 from harness.progress import QUIET, Progress
-from harness.records import Record
-from harness.rows import DUPLICATE_FLAG, slot_at_fault
-from harness.workflows.request import PathLike, Selection, open_source, source_of
-from harness.workflows.survey import RatingsFiles, checksum_mismatches, input_hashes, survey
+from harness.records import Record, omitted_if_none
+from harness.workflows.preflight import Preflight, checksum_mismatches, input_hashes, preflight
+from harness.workflows.request import Evaluation, Names, PathLike, Selection, as_path, evaluation_of, open_evaluation
+from harness.writing import write_atomically
 
 _DEFAULT_CHECKSUMS = "inputs.sha256"
 
 
 class Problem(Record):
     system: str
+    set: str | None = omitted_if_none()
     id: str
     path: str
     metrics: list[str]
@@ -45,47 +52,54 @@ class Pinned(Record):
     missing: list[str]
 
 
+def checked_inputs(
+    evaluation: Evaluation, found: Preflight, progress: Progress, with_ratings: bool = True
+) -> tuple[list[UnscoredRow], RatingsFiles]:
+    """Raises unless every input is the one that was pinned."""
+    rows = inspect_rows(found.located, progress)
+    rated = RatingsFiles.read(evaluation.manifest.ratings if with_ratings else (), evaluation.data)
+    if faults := checksum_mismatches(evaluation, found, rows, rated):
+        raise CheckFailed(
+            f"Inputs differ from {evaluation.checksums}:{listing(faults)}\n"
+            "Restore them or, if the change is meant, run `speech-harness pin` again."
+        )
+    return rows, rated
+
+
 def check(
     manifest: PathLike,
     *,
     data: PathLike | None = None,
-    systems: Sequence[str] = (),
+    systems: Names = (),
+    sets: Names | None = None,
     models: str = "official",
-    metrics: Sequence[str] | None = None,
+    metrics: Names | None = None,
     progress: Progress = QUIET,
 ) -> InputCheck:
     """Find what a run would refuse, exclude or flag in the inputs."""
-    source = open_source(manifest, data, systems)
-    found = survey(source, Selection.parse(models, metrics, ()), progress)
-    items = inspect_items(found.located, source.data, progress)
-    rated = RatingsFiles.read(source)
-    mismatches = checksum_mismatches(source, found, items, rated)
-    if not mismatches:
-        rated.matched(items)
+    evaluation = open_evaluation(manifest, data, systems, sets)
+    found = preflight(evaluation, Selection.parse(models, metrics, ()), progress)
+    rows = inspect_rows(found.located, progress)
+    bare = with_copy_flags([without_scores(row) for row in rows])
+    rated = RatingsFiles.read(evaluation.manifest.ratings, evaluation.data)
+    mismatches = checksum_mismatches(evaluation, found, rows, rated)
+    if evaluation.manifest.ratings and not mismatches:
+        rated.matched(bare, listening_test_id(bare))
     architectures = {role: choice.pin.architecture for role, choice in found.choices.items()}
-    rules, declared, problems = ExclusionIndex(source.manifest.exclude), 0, []
-    uses = Counter(item.files["audio"].sha256 for item in items)
-    flags: dict[str, list[str]] = {}
-    for item in items:
-        reasons: dict[str, list[str]] = {}
-        for metric in found.plan.metrics:
-            if rules.reason_for(item.system, item.utterance.language, item.utterance.id, metric.name):
-                declared += 1
-                continue
-            try:
-                usable_needs(metric, item, found.plan.settings, architectures)
-            except Unscorable as fault:
-                reasons.setdefault(fault.reason, []).append(metric.name)
-        audio = item.files["audio"]
-        for reason, names in reasons.items():
-            path = item.files.get(slot_at_fault(reason), audio).path
-            problems.append(Problem(system=item.system, id=item.utterance.id, path=path, metrics=names, reason=reason))
-        for flag in sorted(file_flags(item)) + [DUPLICATE_FLAG] * bool(audio.sha256 and uses[audio.sha256] > 1):
-            flags.setdefault(flag, []).append(audio.path)
+    rules, declared, problems = ExclusionIndex(evaluation.manifest.exclude), 0, []
+    flags: dict[str, list[str]] = defaultdict(list)
+    for row, flagged in zip(rows, bare, strict=True):
+        own = found.plan.metrics_by_set[row.set]
+        kept = [name for name in own if not rules.reason_for(row.system, row.set, flagged.language, flagged.id, name)]
+        declared += len(own) - len(kept)
+        problems += _problems(row, kept, found, architectures, evaluation.data)
+        is_unfit = WER in own and not fits_script(flagged.spoken_text, flagged.language)
+        for flag in [*flagged.flags, "wrong-script"] if is_unfit else flagged.flags:
+            flags[flag].append(_shown(row.files["audio"], evaluation.data))
     return InputCheck(
-        rows=len(found.utterances.entries),
-        systems=len(source.manifest.systems),
-        metrics=[metric.name for metric in found.plan.metrics],
+        rows=sum(test_set.rows for test_set in found.sets),
+        systems=len(evaluation.manifest.systems),
+        metrics=list(found.plan.scales),
         mismatches=mismatches,
         problems=problems,
         declared=declared,
@@ -93,23 +107,47 @@ def check(
     )
 
 
+def _shown(file: InputFile, data: DataFolder) -> str:
+    """Where the file lies, which need not be how a bundle records it."""
+    if not isinstance(file.location, Path):
+        return file.path
+    return data.name_of(file.location) or str(file.location)
+
+
+def _problems(
+    row: UnscoredRow, metrics: list[str], found: Preflight, architectures: Mapping[str, str], data: DataFolder
+) -> list[Problem]:
+    """Every fault, so that mending one does not bring the next to light."""
+    touched: dict[tuple[str, str | None], list[str]] = defaultdict(list)
+    for metric in metrics:
+        for fault in needs_and_faults(row, metric, found.plan, architectures)[1]:
+            touched[fault.reason, fault.kind].append(metric)
+    problems = []
+    for (reason, kind), names in touched.items():
+        path = _shown(row.files.get(kind or "audio", row.files["audio"]), data)
+        where = {"system": row.system, "set": row.set, "id": row.utterance.id, "path": path}
+        problems.append(Problem(**where, metrics=list(dict.fromkeys(names)), reason=reason))
+    return problems
+
+
 def pin(manifest: PathLike, *, data: PathLike | None = None, progress: Progress = QUIET) -> Pinned:
     """Write the checksum of every input. A manifest that names no checksum file gets a line that does."""
-    file = read_manifest(manifest)
-    if file.path.resolve().parent == (SHIPPED / "manifests").resolve():
+    file = read_manifest(as_path(manifest, "The manifest"))
+    if file.is_shipped:
         raise BadInput(f"This manifest ships with the tool. Copy {file.path} beside your data, and pin the copy.")
-    source = source_of(file, data)
-    found = survey(source, Selection(), progress, every_slot=True)
-    hashes = input_hashes(source, found, inspect_items(found.located, source.data, progress), RatingsFiles.read(source))
+    evaluation = evaluation_of(file, data)
+    found = preflight(evaluation, Selection(), progress, every_file=True)
+    rated = RatingsFiles.read(evaluation.manifest.ratings, evaluation.data)
+    hashes, _ = input_hashes(evaluation, found, inspect_rows(found.located, progress), rated)
     present = {path: digest for path, digest in hashes.items() if digest}
-    path = source.checksums or file.path.with_name(_DEFAULT_CHECKSUMS)
-    if source.checksums is None and path.exists():  # It may be another manifest's.
+    path = evaluation.checksums or file.path.with_name(_DEFAULT_CHECKSUMS)
+    if evaluation.checksums is None and path.exists():  # It may be another manifest's.
         path = file.path.with_name(f"{file.path.name}.sha256")
     before = read_checksums(path) if path.exists() else {}
-    text = file.text if source.checksums else _naming_checksums(file, path.name)
+    text = file.text if evaluation.checksums else _naming_checksums(file, path.name)
     write_atomically(path, format_checksums(present).encode())
     if text != file.text:
-        write_atomically(file.path.resolve(), text.encode())
+        write_atomically(file.path, text.encode())
     changed = sorted(name for name in before if present.get(name) != before[name])
     return Pinned(path=path, files=len(present), changed=changed, missing=sorted(hashes.keys() - present.keys()))
 

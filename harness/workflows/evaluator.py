@@ -4,32 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from harness.bundle.totals import Cell, row_cells
+from harness.bundle.manifest import ExclusionIndex
+from harness.bundle.results import Cell
+from harness.bundle.rows import Row
+from harness.bundle.rules.copies import with_copy_flags
+from harness.bundle.rules.intervals import CURRENT_INTERVALS, INTERVALS
+from harness.bundle.rules.tables import PROTOCOLS
+from harness.bundle.totals import row_cells
 from harness.engine.executor import Executor, ExecutorOptions
-from harness.engine.plan import choose_models, make_plan
-from harness.engine.scoring import score_items
+from harness.engine.plan import choose_models, current_protocol, make_plan, require_languages
+from harness.engine.scoring import score_rows
 from harness.errors import BadInput
-from harness.inputs.audio import RATES, encode
-from harness.inputs.dataset import UnscoredRow
-from harness.inputs.input_files import InputFile, inspect_file
-from harness.inputs.manifest import ExclusionIndex
+from harness.inputs.arrays import Audio, file_in_memory
+from harness.inputs.dataset import UnscoredRow, with_lossy_copies_marked
 from harness.inputs.utterances import make_utterance
+from harness.installation import require_whole_install
 from harness.models.store.choices import Model, ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
-from harness.protocols import protocol_named
-from harness.rows import Row, flag_duplicates
 from harness.workflows.bundles import Bundle, save
-from harness.workflows.request import PathLike, RunRequest, Selection
-from harness.workflows.running import execute_on, source_for
-
-Audio = tuple[ArrayLike, int]
-"""Samples and their rate: floats at full scale ±1, or 16- or 32-bit integers; mono, or with up to 8 channels."""
-
-_MOST_CHANNELS = 8
+from harness.workflows.request import Names, PathLike, RunRequest, Selection, evaluation_of_folder
+from harness.workflows.running import DEFAULT_SYSTEM, execute_on
 
 
 @dataclass(frozen=True)
@@ -61,13 +56,14 @@ class Evaluator:
         protocol: str = "seed-tts",
         *,
         models: str = "official",
-        metrics: Sequence[str] | None = None,
-        model: Sequence[str] = (),
+        metrics: Names | None = None,
+        model: Names = (),
         device: str = "auto",
         cache: bool = False,
         progress: Progress = QUIET,
     ) -> None:
-        self._protocol = protocol_named(protocol)
+        require_whole_install()
+        self._protocol_name, self._protocol = protocol, PROTOCOLS[current_protocol(protocol)]
         self._selection = Selection.parse(models, metrics, model)
         self._executor = Executor(ExecutorOptions.parse(device, "fp32", cache, None), progress, keep_loaded=True)
         self._progress = progress
@@ -77,20 +73,25 @@ class Evaluator:
         self, utterances: PathLike, audio: PathLike, out: PathLike | None = None, *, language: str | None = None
     ) -> Bundle:
         """As `speech-harness score`."""
-        source = source_for(utterances, audio, language, self._protocol.name, None, None, self._progress)
-        request = RunRequest(source=source, selection=self._selection, executor=self._executor.options)
-        bundle = execute_on(self._executor, self._provide, request, self._progress)
-        return bundle if out is None else save(bundle, out)
+        evaluation = evaluation_of_folder(utterances, audio, language, self._protocol_name, DEFAULT_SYSTEM, None)
+        request = RunRequest(evaluation=evaluation, selection=self._selection, executor=self._executor.options)
+        return save(execute_on(self._executor, self._provide, request, self._progress), out)
 
     def score_arrays(self, samples: Sequence[Sample]) -> Scores:
         """The digits that the same samples would get as files."""
-        items = [self._item(str(index), sample) for index, sample in enumerate(samples)]
-        columns = {kind for item in items for kind in item.files} | {"source_text" for s in samples if s.source_text}
-        plan = make_plan(self._protocol, {}, self._selection.metrics, columns)
-        roles = plan.roles(item.utterance.language for item in items)
-        models = self._provide(choose_models(plan, roles, self._selection.models, self._selection.chosen))
-        rows = flag_duplicates(score_items(items, plan, models, ExclusionIndex(()), self._executor).rows)
-        return Scores(rows, list(row_cells(rows, plan.metrics, plan.settings)))
+        if not isinstance(samples, Sequence) or not all(isinstance(sample, Sample) for sample in samples):
+            raise BadInput("score_arrays takes a list of Sample.")
+        unscored = [self._row(str(index), sample) for index, sample in enumerate(samples)]
+        columns = {kind for row in unscored for kind in row.files}
+        if any(sample.source_text for sample in samples):
+            columns.add("source_text")
+        selection = self._selection
+        plan = make_plan(self._protocol_name, {}, selection.metrics, {None: columns})
+        choices = choose_models(plan.protocol, plan.roles(unscored), selection.models, selection.chosen)
+        require_languages(plan, choices, unscored)
+        models = self._provide(choices)
+        rows = with_copy_flags(score_rows(unscored, plan, models, ExclusionIndex(()), self._executor).rows)
+        return Scores(rows, row_cells(rows, plan.scales, INTERVALS[CURRENT_INTERVALS]))
 
     def close(self) -> None:
         """Unload the models."""
@@ -110,35 +111,15 @@ class Evaluator:
         }
         return {role: self._verified[choice] for role, choice in choices.items()}
 
-    def _item(self, name: str, sample: Sample) -> UnscoredRow:
+    def _row(self, name: str, sample: Sample) -> UnscoredRow:
         given = {"audio": sample.audio, "prompt": sample.prompt, "source": sample.source, "reference": sample.reference}
         fields = {"id": name, "text": sample.text, "language": sample.language, "source_text": sample.source_text or ""}
-        compose = self._protocol.official_settings(())["list.accents"] == "composed"
+        compose = self._protocol.official_setting("list.accents") == "composed"
         try:
             utterance = make_utterance(fields, None, self._protocol.languages, compose)
-            files = {kind: _in_memory(f"{name}/{kind}", audio) for kind, audio in given.items() if audio is not None}
+            files = {
+                kind: file_in_memory(f"{name}/{kind}", audio) for kind, audio in given.items() if audio is not None
+            }
         except ValueError as cause:
             raise BadInput(f"Sample {name}: {cause}.") from None
-        return UnscoredRow("samples", utterance, files)
-
-
-def _in_memory(name: str, audio: Audio) -> InputFile:
-    if not (
-        isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], int | np.integer) and audio[1] in RATES
-    ):
-        raise ValueError("give audio as (samples, rate), with a rate from 4,000 to 384,000")
-    given = audio[0]
-    if hasattr(given, "detach"):  # A torch tensor, perhaps on a GPU or in a type that NumPy lacks.
-        given = given.detach().cpu()
-        given = given.double() if given.is_floating_point() else given
-    samples = np.asarray(given)
-    if samples.dtype in (np.int16, np.int32):
-        samples = samples / -float(np.iinfo(samples.dtype).min)
-    if (
-        samples.dtype.kind != "f"
-        or samples.ndim not in (1, 2)
-        or (samples.ndim == 2 and min(samples.shape) > _MOST_CHANNELS)
-    ):
-        raise ValueError(f"samples must be floats, int16 or int32, in up to {_MOST_CHANNELS} channels")
-    frames_first = samples.T if samples.ndim == 2 and samples.shape[0] < samples.shape[1] else samples
-    return inspect_file(name, encode(frames_first.astype(np.float64), int(audio[1])) if samples.size else b"")
+        return with_lossy_copies_marked(UnscoredRow("samples", utterance, files))

@@ -1,110 +1,206 @@
-"""`export` and `listen`: files for people, outside a bundle."""
+"""`export`: files for people, outside a bundle."""
 
 import base64
 import os
-import posixpath
-from collections.abc import Callable, Iterable
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from harness.bundle.archive import read_files, zipped
-from harness.bundle.contents import Contents
-from harness.errors import BadInput, CheckFailed, listing
-from harness.files import write_atomically, write_new_folder
+from harness.bundle.archive import CHECKSUMS, SIGNATURES, Files, read_archive
+from harness.bundle.contents import AUDIT, PROVENANCE
+from harness.bundle.rows import Row, grouped
+from harness.errors import BadInput, CheckFailed, HarnessError
+from harness.files import sha256_file
 from harness.inputs.data_folder import DataFolder, absolute
-from harness.inputs.dataset import inspect_items
-from harness.inputs.input_files import AUDIO_KINDS, inspect_file
+from harness.inputs.input_files import AUDIO_KINDS, InputFile, inspect_file
+from harness.inputs.playable import playable
 from harness.progress import QUIET, Progress
+from harness.publishing.folders import keep_aside, require_apart, zipped
+from harness.publishing.soundness import require_sound
 from harness.report import exports
-from harness.report.listening import PAGE, listening_files, make_trials
 from harness.report.page import render_report
+from harness.report.paper_table import paper_tables
+from harness.report.published import quoted_rows
 from harness.report.seed_tts_files import seed_tts_files
-from harness.rows import Row
-from harness.workflows.bundles import load
-from harness.workflows.request import PathLike, Selection, open_source
-from harness.workflows.survey import survey
-from harness.workflows.verifying import verify_files
+from harness.workflows.bundles import Bundle, BundleLike, load
+from harness.workflows.recorded_files import RecordedFiles, entries_of, require_systems
+from harness.workflows.request import Names, PathLike, as_list, as_path, parse_systems
+from harness.writing import write_atomically, write_new_folder
 
-_TEXT_FORMATS: dict[str, Callable[[Contents, str], str]] = {
-    "markdown": exports.markdown,
-    "latex": exports.latex,
-    "csv": exports.totals_csv,
-    "rows-csv": exports.rows_csv,
-    "methods": exports.methods,
+_SUFFIXES = {
+    "markdown": (".md", ".markdown", ".txt"),
+    "latex": (".tex",),
+    "csv": (".csv",),
+    "rows-csv": (".csv",),
+    "methods": (".txt", ".md", ".tex"),
+    "zip": (".zip",),
+    "html": (".html", ".htm"),
+    "seed-tts": ("-seed-tts",),
 }
-_FILE_FORMATS = {"zip": ".zip", "html": ".html", "seed-tts": "-seed-tts"}  # With the ending of the default name.
-_MEDIA_TYPES = {".flac": "audio/flac", ".mp3": "audio/mpeg", ".ogg": "audio/ogg"}
+_TEXT_FORMATS = ("markdown", "latex", "csv", "rows-csv", "methods")
+_OUR_BEGINNINGS = (b"| System |", b"| At 0 |", exports.LATEX_START.encode(), b"system,", b"We measured ")
+_MOST_DIGITS = 9
+_MOST_AUDIO_BYTES = 48 * 2**20
 
 
 def export(
-    bundle: PathLike, format: str, out: PathLike | None = None, *, data: PathLike | None = None, force: bool = False
+    bundle: BundleLike | Sequence[BundleLike],
+    format: str,
+    out: PathLike | None = None,
+    *,
+    data: PathLike | None = None,
+    systems: Names = (),
+    digits: int | None = None,
+    with_published: bool = False,
+    quote: Names = (),
+    force: bool = False,
+    progress: Progress = QUIET,
 ) -> str | Path:
     """Returns the path that was written or, for a text format with no `out`, the text."""
-    if format not in (formats := [*_TEXT_FORMATS, *_FILE_FORMATS]):
-        raise BadInput(f"--format {format}: give one of {', '.join(formats)}.")
-    source = absolute(bundle)
+    if format not in _SUFFIXES:
+        raise BadInput(f"--format {format}: give one of {', '.join(_SUFFIXES)}.")
+    given = [bundle] if isinstance(bundle, str) or not isinstance(bundle, Sequence) else list(bundle)
+    if not given or (len(given) > 1 and format not in _TEXT_FORMATS):
+        raise BadInput(f"--format {format} takes one bundle. These take several: {', '.join(_TEXT_FORMATS)}.")
+    if format not in ("markdown", "latex") and (digits is not None or with_published or quote):
+        raise BadInput("--digits, --with-published and --quote are for the formats markdown and latex.")
     if out is None and format in _TEXT_FORMATS:
-        loaded = load(bundle)
-        return _TEXT_FORMATS[format](loaded, loaded.id)
-    target = (
-        Path(out) if out is not None else source.with_name(source.name.removesuffix(".zip") + _FILE_FORMATS[format])
-    )
-    if target.resolve().is_relative_to(source.resolve()):
-        raise BadInput(f"{target} would change the bundle. Choose an --out outside it.")
+        return _text(given, format, digits, with_published, as_list(quote))
+    target = _target(given, format, out)
     if format == "seed-tts":
-        _write_folder(seed_tts_files(load(bundle)).items(), target)
+        write_empty_folder(seed_tts_files(load(given[0])).items(), target)
         return target
-    if os.path.lexists(target) and not force:
-        raise BadInput(f"{target} exists. Choose another --out, or replace it with --force.")
+    _require_replaceable(target, format, force)
     if format == "zip":
-        files = read_files(Path(bundle))
-        verify_files(files)[0].require_passed(bundle)
+        files = _sound_files(given[0])
+        if target.exists() and _has_other_signatures(target, files):
+            keep_aside(target, sha256_file(target), progress)
         write_atomically(target, zipped(files))
     elif format == "html":
-        if data is None:
-            raise BadInput("--format html needs --data, the folder with the audio. The bundle's report.html has none.")
-        folder = DataFolder.at(Path(data))
-        write_atomically(target, render_report(load(bundle), lambda row: _players(row, folder)).encode())
+        loaded, folders = load(given[0]), parse_systems(as_list(systems), folder_is_optional=True)
+        clips = _clips(loaded, DataFolder.at(data or "."), folders, progress) if data or folders else {}
+        write_atomically(target, render_report(loaded, {"bundle_id": loaded.id, **clips}))
     else:
-        write_atomically(target, str(export(bundle, format)).encode())
+        write_atomically(target, _text(given, format, digits, with_published, as_list(quote)).encode())
     return target
 
 
-def _write_folder(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
+def _text(given: Sequence[BundleLike], format: str, digits: int | None, with_published: bool, quote: list[str]) -> str:
+    if digits is not None and not 0 <= digits <= _MOST_DIGITS:
+        raise BadInput(f"--digits {digits}: give a number of decimals from 0 to {_MOST_DIGITS}.")
+    by_id, by_name = dict[str, Bundle](), dict[str, Bundle]()
+    for each in given:
+        loaded = load(each)
+        if by_id.setdefault(loaded.id, loaded) is loaded:
+            name = loaded.id[:8] if isinstance(each, Bundle) else absolute(each).name.removesuffix(".zip")
+            by_name[f"{name} {loaded.id[:8]}" if name in by_name else name] = loaded
+    if format in ("csv", "rows-csv", "methods"):
+        return {"csv": exports.totals_csv, "rows-csv": exports.rows_csv, "methods": exports.methods}[format](by_id)
+    tables = paper_tables(by_name, digits, quoted_rows(quote) if with_published or quote else ())
+    if (with_published or quote) and not any(line.kind == "quoted" for line in tables[0].lines):
+        raise BadInput("There are no such published figures for these lists. They ship for the Seed-TTS test sets.")
+    return exports.markdown(tables, by_id) if format == "markdown" else exports.latex(tables, by_id)
+
+
+def _target(given: Sequence[BundleLike], format: str, out: PathLike | None) -> Path:
+    if out is not None:
+        target = as_path(out, "--out")
+    else:
+        source = absolute(as_path(given[0], "Without `out`, the bundle"))
+        target = source.with_name(source.name.removesuffix(".zip") + _SUFFIXES[format][0])
+    for each in given:
+        if not isinstance(each, Bundle):
+            require_apart(target, Path(each))
+    for parent in target.resolve().parents:
+        if (parent / CHECKSUMS).is_file() and ((parent / PROVENANCE).is_file() or (parent / AUDIT).is_file()):
+            raise BadInput(f"--out {target} would change the bundle {parent}. Choose a place outside it.")
+    return target
+
+
+def _require_replaceable(target: Path, format: str, force: bool) -> None:
+    """Even `force` replaces only a file of this kind, so that a slip in --out cannot cost a key or a recording."""
+    if not os.path.lexists(target):
+        return
+    if target.is_file():
+        with target.open("rb") as stream:
+            start = stream.read(4096)
+        is_of_this_kind = not start or start.startswith(_OUR_BEGINNINGS) or target.resolve().suffix in _SUFFIXES[format]
+        if b"PRIVATE KEY" in start or not is_of_this_kind:
+            raise BadInput(f"{target} exists and is no earlier export, so it is never replaced. Choose another --out.")
+    if not force:
+        raise BadInput(f"{target} exists. Choose another --out, or replace it with --force.")
+
+
+def _sound_files(bundle: BundleLike) -> Files:
+    """Of a bundle or an audit record."""
+    if isinstance(bundle, Bundle):
+        return bundle.files
+    archive = read_archive(as_path(bundle, "The bundle"))
+    require_sound(archive, bundle)
+    return archive.files
+
+
+def _has_other_signatures(target: Path, files: Files) -> bool:
+    try:
+        there = read_archive(target).files
+    except HarnessError:
+        return zipfile.is_zipfile(target)  # Some other zip, which may be as hard to get back.
+    return any(name.startswith(SIGNATURES) and files.get(name) != data for name, data in there.items())
+
+
+def write_empty_folder(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
     def require_empty() -> None:
         if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
             raise BadInput(f"{folder} exists. Choose another --out, or remove it.")
 
+    require_empty()
     write_new_folder(files, folder, require_empty)
 
 
-def _players(row: Row, data: DataFolder) -> dict[str, str]:
-    """Only audio that lies in the data folder and has the recorded hash goes into the page."""
-    players = {}
-    for kind, recorded in row.inputs.items():
-        if kind in AUDIO_KINDS and recorded.sha256:
-            location = data.locate(recorded.path)
-            file = inspect_file(recorded.path, location) if data.name_of(location) else None
-            if file is None or file.sha256 != recorded.sha256:
-                raise CheckFailed(f"{location} is missing or is not the file that was scored. Check --data.")
-            if not file.fault:
-                kind = _MEDIA_TYPES.get(posixpath.splitext(recorded.path)[1].lower(), "audio/wav")
-                players[kind] = f"data:{kind};base64,{base64.b64encode(file.read()).decode()}"
-    return players
+def _worst_first(rows: Sequence[Row], bundle: Bundle) -> list[Row]:
+    """Each system's worst row by each metric in each language, then its second worst, and so on."""
+    ranks = {row.key: len(rows) for row in rows}
+    for metric in bundle.provenance.metrics:
+        is_higher_better = bundle.provenance.scales[metric].better == "higher"
+        for own in grouped(rows, lambda row: (row.system, row.set, row.language)).values():
+            scored = [row for row in own if metric in row.scores]
+            scored.sort(key=lambda row: row.scores[metric], reverse=not is_higher_better)
+            for rank, row in enumerate(scored):
+                ranks[row.key] = min(ranks[row.key], rank)
+    return sorted(rows, key=lambda row: ranks[row.key])
 
 
-def listen(
-    manifest: PathLike, out: PathLike, *, data: PathLike | None = None, seed: int = 0, progress: Progress = QUIET
-) -> Path:
-    """Write a blind A/B listening test of a manifest's systems into a folder. Returns the page's path."""
-    source = open_source(manifest, data)
-    found = survey(source, Selection(), progress, every_slot=True)
-    trials, left_out = make_trials(inspect_items(found.located, source.data, progress), seed)
-    if left_out:
-        progress.note(f"These clips are left out of the test:{listing(left_out, 10)}")
-    if not trials:
-        raise BadInput(f"{manifest} gives no pair to compare. It needs two systems with different, readable clips.")
-    page, clips = listening_files(trials)
-    _write_folder(
-        ((name, clips[name].read() if name in clips else page.encode()) for name in (*clips, PAGE)), Path(out)
-    )
-    return Path(out) / PAGE
+def _clips(bundle: Bundle, data: DataFolder, folders: Mapping[str, str], progress: Progress) -> dict[str, object]:
+    """As many rows' audio as a page can hold. Only audio that has the recorded hash goes into it."""
+    require_systems(bundle, list(folders))
+    files, rows = RecordedFiles(bundle, data), [row for row in bundle.rows if not folders or row.system in folders]
+    generated = [row for row in rows if not row.recording and row.sha256_of("audio")]
+    by_take = grouped(generated, lambda row: (row.system, row.set, row.take))
+    takes = {key: files.take_of(own, folders.get(key[0])) for key, own in by_take.items()}
+
+    def file_of(row: Row, kind: str) -> InputFile:
+        recorded = row.inputs[kind]
+        if kind == "audio" and not row.recording:
+            paths = files.listings.audio_of(takes[row.system, row.set, row.take], entries_of([row])[0])
+        else:
+            paths = list(filter(None, [files.listed_file(kind, recorded)]))
+        for file in (inspect_file(recorded.path, path) for path in paths):
+            if file.is_recorded_as(recorded):
+                return file
+        raise CheckFailed(f"{recorded.path} is missing or is not the file that was scored. Check --data and --system.")
+
+    numbers = {row.key: number for number, row in enumerate(bundle.rows)}
+    clips, by_row, size = dict[str, str](), dict[int, dict[str, str]](), 0
+    for row in _worst_first(rows, bundle):
+        if size > _MOST_AUDIO_BYTES:
+            progress.note(f"The page holds the audio of the worst {len(by_row):,} of {len(rows):,} rows.")
+            break
+        by_row[numbers[row.key]] = {}
+        for kind in (kind for kind in AUDIO_KINDS if row.sha256_of(kind)):
+            digest = row.sha256_of(kind) or ""
+            if digest not in clips and not (file := file_of(row, kind)).fault:
+                clips[digest] = base64.b64encode(playable(file)).decode()
+                size += len(clips[digest])
+            if digest in clips:
+                by_row[numbers[row.key]][kind] = digest
+    return {"clips": clips, "rows": by_row}

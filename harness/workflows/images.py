@@ -1,19 +1,20 @@
 """`image`, and what a job in the image must be able to read."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
+from harness.bundle.contents import PROVENANCE
 from harness.container.image import build_image
 from harness.engine.plan import choose_models, make_plan
-from harness.inputs.data_folder import absolute
+from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import LocatedRow
+from harness.installation import require_whole_install
 from harness.models.store.choices import ModelChoice
 from harness.progress import QUIET, Progress
-from harness.protocols import protocol_named
 from harness.workflows.bundles import load
-from harness.workflows.request import PathLike, Selection, Source, open_source
-from harness.workflows.survey import read_utterances
+from harness.workflows.preflight import read_lists
+from harness.workflows.request import Evaluation, Names, PathLike, Selection, open_evaluation
 
 _MOST_LINKS = 40
 
@@ -23,26 +24,35 @@ def image(
     *,
     data: PathLike | None = None,
     models: str = "official",
-    metrics: Sequence[str] | None = None,
-    model: Sequence[str] = (),
+    metrics: Names | None = None,
+    model: Names = (),
     base: str | None = None,
     force: bool = False,
     progress: Progress = QUIET,
 ) -> str:
     """Build the image with the models that a manifest needs, or that a bundle's audit needs. Returns its tag."""
+    require_whole_install()
     path, selection = Path(manifest_or_bundle), Selection.parse(models, metrics, model)
-    if (path / "provenance.json").is_file() or path.suffix == ".zip":
-        recorded = load(path).provenance.models
-        choices = [selection.chosen.get(role, ModelChoice(record.name)) for role, record in recorded.items()]
+    if path.suffix == ".zip" or (path / PROVENANCE).is_file() or any(path.glob(f"*/{PROVENANCE}")):
+        recorded = {role: ModelChoice(record.name) for role, record in load(path).provenance.models.items()}
+        choices = recorded | dict(selection.chosen)
     else:
-        source = open_source(manifest_or_bundle, data)
-        manifest, protocol = source.manifest, protocol_named(source.manifest.protocol)
-        languages: Iterable[str] = [manifest.language] if manifest.language else protocol.languages
-        if source.data.locate(manifest.utterances).exists():
-            languages = (entry.utterance.language for entry in read_utterances(source).entries)
-        plan = make_plan(protocol, manifest.settings, metrics, None)
-        choices = list(choose_models(plan, plan.roles(languages), selection.models, selection.chosen).values())
-    return build_image(pins_in_image(choices), base, force, progress)
+        choices = _choices_for(open_evaluation(manifest_or_bundle, data), selection)
+    return build_image(pins_in_image(choices.values()), base, force, progress)
+
+
+def _choices_for(evaluation: Evaluation, selection: Selection) -> dict[str, ModelChoice]:
+    """Without the lists, for every language that they could hold."""
+    manifest = evaluation.manifest
+    plan = make_plan(manifest.protocol, manifest.settings, selection.metrics, dict.fromkeys(manifest.lists))
+    languages = {}
+    for name, spec in manifest.lists.items():
+        languages[name] = {spec.language} if spec.language in plan.languages else set(plan.languages)
+    if all(evaluation.data.locate(spec.utterances).exists() for spec in manifest.lists.values()):
+        for name, utterances in read_lists(manifest, evaluation.data).items():
+            languages[name] = {entry.utterance.language for entry in utterances.entries}
+    roles = sorted({role for name in languages for role in plan.roles_for(name, filter(None, languages[name]))})
+    return choose_models(plan.protocol, roles, selection.models, selection.chosen)
 
 
 def pins_in_image(choices: Iterable[ModelChoice]) -> set[str]:
@@ -50,13 +60,18 @@ def pins_in_image(choices: Iterable[ModelChoice]) -> set[str]:
     return {choice.name for choice in choices if choice.stored_files()}
 
 
-def readable_paths(source: Source, items: Iterable[LocatedRow], choices: Iterable[ModelChoice]) -> set[Path]:
-    """The data, the checksums, the user's own weights, and wherever links among them lead."""
-    manifest = source.manifest
-    names = {manifest.utterances, *manifest.ratings, *(path for item in items for path in item.paths.values())}
-    singles = [*filter(None, [source.checksums]), *(path for choice in choices for path in choice.own_files().values())]
-    readable = {*source.data.roots.values(), *(path for path in singles if path.exists())}
-    pending = {source.data.locate(name) for name in names}
+def readable_paths(
+    data: DataFolder,
+    named: Iterable[Path],
+    rows: Iterable[LocatedRow],
+    choices: Iterable[ModelChoice],
+    other: Path | None,
+) -> set[Path]:
+    """The data, any folders outside it, one other path, the user's own weights, and wherever links among them lead."""
+    pending = {*named, *(file.location for row in rows for file in row.files.values())}
+    outside = {path.parent for path in pending if not path.is_relative_to(data.root)}
+    singles = [*filter(None, [other]), *(path for choice in choices for path in choice.own_files().values())]
+    readable = {data.root, *(path for path in singles if path.exists()), *(path for path in outside if path.is_dir())}
     for _ in range(_MOST_LINKS):
         links = {step for step in {step for path in pending for step in (path, *path.parents)} if step.is_symlink()}
         # A mount point is resolved by the engine; only the links below one are followed inside the container.

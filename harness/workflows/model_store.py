@@ -4,21 +4,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from harness.bundle.pins import Pin, all_pins
+from harness.bundle.rules.tables import PROTOCOLS, ROLES
 from harness.errors import OutOfReach, listing
-from harness.models.pins import Pin, all_pins, pin_named
-from harness.models.store.model_store import ModelStore, every_file, pins_in
+from harness.installation import require_whole_install
+from harness.models.store.model_store import ModelStore, every_file, pin_named, pins_in
+from harness.models.store.origins import address_of
 from harness.progress import QUIET, Progress
-from harness.protocols import PROTOCOLS
-from harness.protocols.protocol import OFFICIAL_MODELS, SMALL_MODELS
 from harness.records import Record
-from harness.workflows.request import PathLike
+from harness.workflows.request import Names, PathLike, as_list
 
 _SETS = {
     "official": [
-        *(OFFICIAL_MODELS[role] for role in ("asr", "asr-zh", "speaker")),
-        PROTOCOLS["lemas"].models["asr-zh"],
+        *(ROLES[role].official for role in ("asr", "asr-zh", "speaker")),
+        *PROTOCOLS["lemas/1"].models.values(),
     ],
-    "small": list(SMALL_MODELS.values()),
+    "small": [role.small for role in ROLES.values() if role.small],
 }
 
 
@@ -36,37 +37,42 @@ def _pins(names: Sequence[str]) -> list[Pin]:
     return [pin_named(name) for name in dict.fromkeys(name for word in names for name in _SETS.get(word, [word]))]
 
 
+def _stored(pin: Pin) -> Literal["yes", "partly", "no"]:
+    lacking = len(ModelStore().missing(every_file([pin])))
+    if lacking == len(pin.files):
+        return "no"
+    return "partly" if lacking else "yes"
+
+
 def list_models() -> list[StoredModel]:
-    store = ModelStore()
     return [
         StoredModel(
             name=pin.name,
             revision=pin.revision,
             licence=pin.licence,
             size=sum(file.size for file in pin.files.values()),
-            stored="no"
-            if (lacks := len(store.missing(every_file([pin])))) == len(pin.files)
-            else "partly"
-            if lacks
-            else "yes",
-            source=pin.address_of(pin.weights),
+            stored=_stored(pin),
+            source=address_of(pin, pin.weights),
         )
         for pin in all_pins().values()
     ]
 
 
-def fetch_models(names: Sequence[str] = (), folder: PathLike | None = None, progress: Progress = QUIET) -> list[str]:
+def fetch_models(names: Names = (), folder: PathLike | None = None, progress: Progress = QUIET) -> list[str]:
     """Fetch or repair these models, from their sources or from a folder. Returns their names.
 
     With none named: the official models or, given a folder, those whose weights it holds.
     """
+    require_whole_install()
+    names = as_list(names)
     pins = _pins(names or ["official"]) if names or folder is None else pins_in(Path(folder), all_pins().values())
     ModelStore(progress=progress).fetch(every_file(pins), None if folder is None else Path(folder))
     return [pin.name for pin in pins]
 
 
-def verify_models(names: Sequence[str] = (), progress: Progress = QUIET) -> list[str]:
+def verify_models(names: Names = (), progress: Progress = QUIET) -> list[str]:
     """Hash these models or, with none named, every stored file. Returns the names of those that are whole."""
+    names = as_list(names)
     store, pins = ModelStore(progress=progress), _pins(names or list(all_pins()))
     store.verify(every_file(pins))
     missing = store.missing(every_file(pins))

@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from harness.bundle.rules.tables import PROTOCOLS
 from harness.download import DownloadFailed, download
 from harness.errors import BadInput, CheckFailed, OutOfReach
-from harness.files import sha256_file, write_atomically
+from harness.files import SHIPPED, sha256_file
 from harness.inputs import lemas_data
 from harness.inputs.checksums import read_checksums
-from harness.inputs.manifest import read_manifest
-from harness.installation import SHIPPED
+from harness.inputs.manifests import read_manifest
 from harness.progress import QUIET, Progress
-from harness.protocols.lemas import LEMAS
 from harness.workflows.request import PathLike
+from harness.writing import write_atomically
 
 BENCHMARKS = ("lemas", "lemas-demo", "lemas-edit")
 DEMO_ADDRESS = (
@@ -43,7 +43,7 @@ def prepare(
         rows = _benchmark(_below(source, "eval"), target, seed)
     else:
         rows = _edits(_below(source, "edit_examples"), target)
-    path = target / read_manifest(SHIPPED / "manifests" / f"{benchmark}.yaml").manifest.utterances
+    path = target / read_manifest(SHIPPED / "manifests" / f"{benchmark}.yaml").manifest.lists[None].utterances
     _put("".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), path)
     return path
 
@@ -67,7 +67,7 @@ def _read(path: Path) -> bytes:
 
 
 def _benchmark(source: Path, target: Path, seed: int) -> Iterable[lemas_data.ListRow]:
-    drawn = lemas_data.draw_utterances(source / "metadata.jsonl", LEMAS.languages, seed)
+    drawn = lemas_data.draw_utterances(source / "metadata.jsonl", PROTOCOLS["lemas/1"].languages, seed)
     for utterance in drawn:
         _put(_read(source / utterance["file_name"]), target / lemas_data.prompt_path(utterance))
     return lemas_data.crossed_rows(drawn)

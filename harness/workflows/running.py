@@ -1,30 +1,42 @@
 """`run` and `score`: verify the inputs and the models, score, and write a bundle."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 
-from harness.bundle.archive import require_free
-from harness.bundle.provenance import ListRecord, make_provenance, run_record
+from harness.bundle.archive import Archive
+from harness.bundle.contents import Facts
+from harness.bundle.manifest import ExclusionIndex
+from harness.bundle.rules.copies import with_copy_flags
+from harness.container.gpu_requests import device_inside
 from harness.container.launcher import launch
 from harness.engine.executor import Executor, ExecutorOptions
-from harness.engine.scoring import score_items
-from harness.engine.shards import Shard
-from harness.errors import BadInput, CheckFailed, listing
-from harness.inputs.data_folder import DataFolder, absolute
-from harness.inputs.dataset import inspect_items
-from harness.inputs.manifest import MANIFEST_FORMAT, ExclusionIndex, Manifest, parse_manifest
-from harness.inputs.utterances import read_list
+from harness.engine.provenance import make_provenance, run_record
+from harness.engine.scoring import score_rows
+from harness.engine.shards import parse_shard
+from harness.errors import BadInput
+from harness.inputs.dataset import without_scores
+from harness.inputs.ratings import listening_test_id
+from harness.installation import require_whole_install
 from harness.models.store.choices import Model, ModelChoice, as_options, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
-from harness.protocols import protocol_named
-from harness.rows import flag_duplicates
+from harness.publishing.folders import require_free
 from harness.workflows.bundles import Bundle, assemble, opened, save
+from harness.workflows.checking import checked_inputs
 from harness.workflows.images import pins_in_image, readable_paths
-from harness.workflows.request import PathLike, RunRequest, Selection, Source, open_source
-from harness.workflows.survey import RatingsFiles, checksum_mismatches, survey
+from harness.workflows.preflight import preflight
+from harness.workflows.request import (
+    Names,
+    PathLike,
+    RunRequest,
+    Selection,
+    as_path,
+    evaluation_of_folder,
+    open_evaluation,
+)
+
+DEFAULT_SYSTEM = "system"
 
 
 def run(
@@ -32,10 +44,11 @@ def run(
     out: PathLike | None = None,
     *,
     data: PathLike | None = None,
-    systems: Sequence[str] = (),
+    systems: Names = (),
+    sets: Names | None = None,
     models: str = "official",
-    metrics: Sequence[str] | None = None,
-    model: Sequence[str] = (),
+    metrics: Names | None = None,
+    model: Names = (),
     device: str = "auto",
     precision: str = "fp32",
     cache: bool = True,
@@ -47,15 +60,12 @@ def run(
 ) -> Bundle:
     """Score every system of a manifest. With no `out`, the bundle stays in memory."""
     request = RunRequest(
-        source=open_source(manifest, data, systems),
+        evaluation=open_evaluation(manifest, data, systems, sets),
         selection=Selection.parse(models, metrics, model),
         executor=ExecutorOptions.parse(device, precision, cache, ray),
-        shard=Shard.parse(shard) if shard else None,
+        shard=parse_shard(shard) if shard else None,
     )
-    if out is not None:
-        require_free(Path(out), force)
-    bundle = _in_container(request, manifest, progress) if container else execute(request, progress)
-    return bundle if out is None else save(bundle, out, force)
+    return _written(request, partial(_in_container, manifest) if container else execute, out, force, progress)
 
 
 def score(
@@ -68,8 +78,8 @@ def score(
     name: str | None = None,
     data: PathLike | None = None,
     models: str = "official",
-    metrics: Sequence[str] | None = None,
-    model: Sequence[str] = (),
+    metrics: Names | None = None,
+    model: Names = (),
     device: str = "auto",
     precision: str = "fp32",
     cache: bool = True,
@@ -80,51 +90,25 @@ def score(
 ) -> Bundle:
     """Score one folder of audio against a list, with no manifest."""
     request = RunRequest(
-        source=source_for(utterances, audio, language, protocol, name, data, progress),
+        evaluation=evaluation_of_folder(utterances, audio, language, protocol, name or DEFAULT_SYSTEM, data),
         selection=Selection.parse(models, metrics, model),
         executor=ExecutorOptions.parse(device, precision, cache, ray),
-        shard=Shard.parse(shard) if shard else None,
+        shard=parse_shard(shard) if shard else None,
     )
-    if out is not None:
-        require_free(Path(out), force)
-    bundle = execute(request, progress)
-    return bundle if out is None else save(bundle, out, force)
+    return _written(request, execute, out, force, progress)
 
 
-def source_for(
-    utterances: PathLike,
-    audio: PathLike,
-    language: str | None,
-    protocol: str,
-    name: str | None,
-    data: PathLike | None,
+def _written(
+    request: RunRequest,
+    make: Callable[[RunRequest, Progress], Bundle],
+    out: PathLike | None,
+    force: bool,
     progress: Progress,
-) -> Source:
-    list_path, audio_folder = absolute(utterances), absolute(audio)
-    entries = read_list(Path(utterances), language, protocol_named(protocol).languages, compose=False).entries
-    if not audio_folder.is_dir():
-        raise BadInput(f"{audio}: no such folder. Give the folder that holds ID.wav for each row of the list.")
-    if data is None:
-        named = {path.rpartition("/")[0] for entry in entries for path in entry.paths.values()}
-        folder = DataFolder.spanning([list_path.parent, audio_folder, *(list_path.parent / path for path in named)])
-        if "" not in folder.roots:
-            lines = listing(f"{label}/ is {root}" for label, root in folder.roots.items())
-            progress.note(f"To keep this machine's layout private, the bundle's paths begin with these names:{lines}")
-    else:
-        folder = DataFolder.at(Path(data))
-    list_name, audio_name = folder.name_of(list_path), folder.name_of(audio_folder)
-    if list_name is None or audio_name is None:
-        raise BadInput(f"--data {data} must hold both {utterances} and {audio}.")
-    system = name or Path(audio_name).name or "system"
-    text = Manifest.model_construct(
-        format=MANIFEST_FORMAT,
-        name=system,
-        protocol=protocol,
-        utterances=list_name,
-        language=language,
-        systems={system: audio_name},
-    ).to_yaml()
-    return Source(manifest_text=text, manifest=parse_manifest(text, "score"), checksums=None, data=folder)
+) -> Bundle:
+    require_whole_install()
+    if out is not None:
+        require_free(as_path(out, "--out"), force)
+    return save(make(request, progress), out, force, progress)
 
 
 def execute(request: RunRequest, progress: Progress) -> Bundle:
@@ -138,44 +122,46 @@ def execute_on(
     request: RunRequest,
     progress: Progress,
 ) -> Bundle:
-    source = request.source
-    found = survey(source, request.selection, progress, request.shard)
-    items = inspect_items(found.located, source.data, progress)
-    rated = RatingsFiles.read(source)
-    if faults := checksum_mismatches(source, found, items, rated):
-        raise CheckFailed(
-            f"Inputs differ from {source.checksums}:{listing(faults)}\n"
-            "Restore them or, if the change is meant, run `speech-harness pin` again."
-        )
-    ratings = rated.matched(items)
+    evaluation, manifest = request.evaluation, request.evaluation.manifest
+    found = preflight(evaluation, request.selection, progress, request.shard)
+    unscored, rated = checked_inputs(evaluation, found, progress)
+    ratings = []
+    if manifest.ratings:
+        bare = [without_scores(row) for row in unscored]
+        ratings = rated.matched(bare, listening_test_id(bare))
     models = provide(found.choices)
-    scored = score_items(items, found.plan, models, ExclusionIndex(source.manifest.exclude), executor)
+    scored = score_rows(unscored, found.plan, models, ExclusionIndex(manifest.exclude), executor)
+    rows = with_copy_flags(scored.rows)
     provenance = make_provenance(
-        source.manifest,
+        manifest,
         found.plan,
         {role: model.record for role, model in models.items()},
-        ListRecord(sha256=found.utterances.sha256, rows=len(found.utterances.entries)),
-        list(rated.hashes.values()),
-        run_record(scored, executor, request.shard),
-        scored.rows,
+        found.sets,
+        run_record(scored, executor.options.precision, executor.guards, request.shard),
+        rows,
+        list(rated.hashes.values()) if ratings else [],
     )
-    return assemble(source.manifest_text, source.manifest, flag_duplicates(scored.rows), ratings, provenance)
+    return assemble(Facts(evaluation.manifest_text, manifest, rows, ratings, provenance))
 
 
-def _in_container(request: RunRequest, manifest: PathLike, progress: Progress) -> Bundle:
+def _in_container(manifest: PathLike, request: RunRequest, progress: Progress) -> Bundle:
     if request.executor.ray:
         raise BadInput("--ray cannot go with --container, which has no network. Use one of them.")
-    selection = request.selection
-    found = survey(request.source, selection, QUIET, request.shard)
+    selection, device = request.selection, device_inside(request.executor.device)
+    found = preflight(request.evaluation, selection, QUIET, request.shard)
     build = ["speech-harness", "image", str(manifest), "--models", selection.models, *as_options(selection.chosen)]
-    build += ["--metrics", ",".join(selection.metrics)] if selection.metrics else []
+    if selection.metrics:
+        build += ["--metrics", ",".join(selection.metrics)]
+    evaluation = request.evaluation
+    named = [evaluation.data.locate(spec.utterances) for spec in evaluation.manifest.lists.values()]
+    named += map(evaluation.data.locate, evaluation.manifest.ratings)
     files = launch(
         "run",
-        request,
-        readable_paths(request.source, found.located, found.choices.values()),
+        request.model_copy(update={"executor": request.executor.model_copy(update={"device": device})}),
+        readable_paths(evaluation.data, named, found.located, found.choices.values(), evaluation.checksums),
         pins_in_image(found.choices.values()),
-        request.executor.device,
+        device,
         shlex.join(build),
         progress,
     )
-    return opened(files)
+    return opened(Archive(files, [], ""), "What the container wrote")

@@ -43,7 +43,7 @@ def pretend_gpu(monkeypatch, room):
     held = HeldBytes()
     monkeypatch.setattr(nn.Module, "to", moved_without_values)
     monkeypatch.setattr("harness.models.torch_adapter.seeded", lambda seed, device: nullcontext())
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr("harness.models.torch_adapter.resolve_device", torch.device)
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (room - held.now, room))
     for name in ("memory_reserved", "memory_allocated"):
         monkeypatch.setattr(torch.cuda, name, lambda device: held.now)

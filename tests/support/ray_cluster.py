@@ -1,4 +1,4 @@
-"""Runs a command on a two-node Ray cluster, and kills one node once the work is under way."""
+"""Runs a command on a two-node Ray cluster whose CPUs another job holds at first, and which then loses a node."""
 
 import socket
 import sys
@@ -8,16 +8,24 @@ from tests.support.processes import start, wait_until
 
 if __name__ == "__main__":
     assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
+    import ray
     from ray.cluster_utils import Cluster
 
     node = {"num_cpus": 1, "object_store_memory": 100 * 2**20, "node_ip_address": "127.0.0.1"}
     cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
     try:
         second = cluster.add_node(**node)
+        ray.init(cluster.address)
+        other_job = ray.util.placement_group([{"CPU": 1}] * 2)
+        ray.get(other_job.ready())
         process = start(*sys.argv[1:], "--ray", cluster.address)
+        print(next(line for line in process.stderr if "Waiting" in line))
+        ray.util.remove_placement_group(other_job)
         wait_until(lambda: any(home().glob("cache/*/*.log")), process)
         cluster.remove_node(second, allow_graceful=False)
-        print(*process.communicate())
+        print(process.stderr.read())
+        process.wait()
     finally:
+        ray.shutdown()
         cluster.shutdown()
     sys.exit(process.returncode)

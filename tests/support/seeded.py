@@ -1,12 +1,22 @@
 """Small checkpoints with seeded values, for the architectures whose real weights are too large for tests."""
 
 import json
+import runpy
 
 import torch
 import yaml
 
+from tests.support.paths import KNOWN
+
 _DECODER = {"attention_heads": 2, "linear_units": 32, "num_blocks": 1, "kernel_size": 3, "sanm_shfit": 0}
 CHARACTERS = "我們學習漢語今天早上河边起了大雾"
+
+
+def from_layout(name, path):
+    """`utmos` or `eres2net`, at full size, with the values that the known answers were made from."""
+    seeded_state = runpy.run_path(KNOWN / "seeded_from_layout.py")["seeded_state"]
+    torch.save(seeded_state(KNOWN / name / "layout.tsv"), path)
+    return path
 
 
 def paraformer(folder, kind):

@@ -12,7 +12,8 @@ from torchaudio.functional import forced_align, merge_tokens
 from transformers import Wav2Vec2Config, Wav2Vec2ForCTC
 
 from harness.inputs.audio import decode
-from harness.metrics.metric import Output
+from harness.inputs.faults import Fault
+from harness.metrics.outputs import Output
 from harness.models.adapter import Options
 from harness.models.checkpoints import load_wav2vec_family, read_safetensors
 from harness.models.resampling import sinc_resampled
@@ -44,7 +45,7 @@ class CtcAligner(TorchAdapter[tuple[Tensor, list[str]]]):
         letters = _SEPARATOR.join(words).replace(" ", _SEPARATOR)
         emissions = self._network(samples[None].to(self.device)).logits.log_softmax(-1).cpu()
         if emissions.shape[1] < len(letters) + sum(a == b for a, b in itertools.pairwise(letters)):
-            return [{"fault": "too-short"}]
+            return [{"fault": Fault.TOO_SHORT}]
         targets = torch.tensor([[self._tokens[letter] for letter in letters]], dtype=torch.int32)
         path, scores = forced_align(emissions, targets, blank=self._blank)
         spans = merge_tokens(path[0], scores[0], blank=self._blank)

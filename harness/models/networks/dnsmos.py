@@ -8,7 +8,7 @@ import onnxruntime
 
 from harness.errors import BadInput
 from harness.inputs.audio import Samples, decode
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import MODEL_RATE, Adapter, Options
 from harness.models.spectra import magnitudes, periodic_hann, slaney_filters, soxr_resampled
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, pad
 
 from harness.inputs.audio import decode
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import MODEL_RATE, Options
 from harness.models.checkpoints import load_strictly, read_pickled
 from harness.models.resampling import sinc_resampled

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from harness.errors import BadInput
 from harness.inputs.audio import decode
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import MODEL_RATE, Options
 from harness.models.checkpoints import State, load_strictly
 from harness.models.spectra import magnitudes, soxr_resampled

@@ -1,9 +1,6 @@
 """Paraformer and SeACo-Paraformer, through FunASR."""
 
-import logging
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -11,10 +8,10 @@ import yaml
 from torch import Tensor
 
 from harness.inputs.audio import decode
-from harness.metrics.metric import Output
-from harness.metrics.text import simplified
+from harness.metrics.outputs import Output
 from harness.models.adapter import Options
 from harness.models.checkpoints import load_strictly, read_pickled
+from harness.models.networks.funasr_output import contained
 from harness.models.resampling import sinc_resampled
 from harness.models.torch_adapter import TorchAdapter, seed_of, seeded
 
@@ -30,7 +27,7 @@ class Paraformer(TorchAdapter[Tensor]):
         config["tokenizer_conf"] |= {"token_list": str(files["tokens.json"]), "seg_dict": str(files["seg_dict"])}
         config["frontend_conf"] |= {"cmvn_file": str(files["am.mvn"])}
         config |= {"device": str(self.device), "ncpu": torch.get_num_threads()}
-        with _contained():
+        with contained():
             from funasr import AutoModel
 
             self._funasr = AutoModel(**config, disable_update=True, disable_pbar=True, log_level="ERROR")
@@ -46,19 +43,6 @@ class Paraformer(TorchAdapter[Tensor]):
 
     def forward(self, batch: Sequence[Tensor]) -> list[Output]:
         (samples,) = batch
-        with _contained(), seeded(seed_of(samples), self.device):
+        with contained(), seeded(seed_of(samples), self.device):
             results = self._funasr.generate(input=samples, key="clip")
-        return [{"transcript": simplified(results[0]["text"]) if results else ""}]
-
-
-@contextmanager
-def _contained() -> Iterator[None]:
-    """FunASR prints to stdout, which holds our results, and sets up the root logger, which is the caller's."""
-    root = logging.getLogger()
-    level, handlers = root.level, list(root.handlers)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        root.setLevel(level)
-        root.handlers[:] = handlers
+        return [{"transcript": results[0]["text"] if results else ""}]

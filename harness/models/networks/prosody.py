@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.errors import OutOfReach, Unscorable
+from harness.errors import OutOfReach
 from harness.inputs.audio import decode
+from harness.inputs.faults import Fault, Unscorable
 from harness.metrics.energy import PROSODY_HOP, PROSODY_RATE
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import Adapter, Options
 from harness.models.spectra import magnitudes, periodic_hann, soxr_resampled
 
@@ -53,6 +54,6 @@ class Energy(_Track):
         samples = soxr_resampled(decode(data), PROSODY_RATE).clip(-1, 1)
         samples = samples[int(options.get("start", 0)) : int(options.get("end", len(samples)))]
         if not len(samples):
-            raise Unscorable("too-short")
+            raise Unscorable(Fault.TOO_SHORT)
         spectra = magnitudes(np.pad(samples, _FFT_SIZE // 2, "reflect"), periodic_hann(_FFT_SIZE), PROSODY_HOP)
         return {"energy": np.linalg.norm(spectra, axis=1).astype(np.float32)}

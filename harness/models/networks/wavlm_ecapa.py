@@ -11,9 +11,9 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import WavLMConfig, WavLMModel
 
 from harness.inputs.audio import decode
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import Options
-from harness.models.checkpoints import load_wav2vec_family, read_pickled, renamed
+from harness.models.checkpoints import FAIRSEQ_NAMES, load_wav2vec_family, read_pickled, renamed
 from harness.models.networks.ecapa import EcapaHead
 from harness.models.resampling import sinc_resampled
 from harness.models.torch_adapter import TorchAdapter
@@ -30,19 +30,10 @@ _UNUSED = "loss_calculator.projection.weight"
 _RENAMES = {
     r"^(?!feature_extract\.model\.)": "head.",
     r"^feature_extract\.model\.": "backbone.",
-    r"mask_emb": "masked_spec_embed",
-    r"(conv_layers\.\d+)\.0\.": r"\1.conv.",
-    r"(conv_layers\.\d+)\.2\.1\.": r"\1.layer_norm.",
-    r"^backbone\.layer_norm\.": "backbone.feature_projection.layer_norm.",
-    r"post_extract_proj\.": "feature_projection.projection.",
-    r"pos_conv\.0\.": "pos_conv_embed.conv.",
-    r"self_attn_layer_norm": "layer_norm",
-    r"self_attn\.": "attention.",
+    **FAIRSEQ_NAMES,
     r"grep_linear": "gru_rel_pos_linear",
     r"grep_a": "gru_rel_pos_const",
     r"relative_attention_bias": "rel_attn_embed",
-    r"\.fc1\.": ".feed_forward.intermediate_dense.",
-    r"\.fc2\.": ".feed_forward.output_dense.",
 }
 _QUERY_BLOCK = 512  # The position bias of a whole long clip would take memory as the square of its length.
 _BYTES_PER_SECOND = 30e6  # The first convolution's output and its copies.

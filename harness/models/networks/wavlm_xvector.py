@@ -10,7 +10,7 @@ from torch.nn.functional import layer_norm
 from transformers import WavLMConfig, WavLMForXVector
 
 from harness.inputs.audio import decode
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import Options
 from harness.models.checkpoints import load_wav2vec_family, read_pickled
 from harness.models.resampling import sinc_resampled

@@ -1,15 +1,17 @@
 """From the names that a user or a protocol gives to verified files on disk."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.bundle.pins import ModelFile, ModelRecord, Pin
 from harness.errors import BadInput
 from harness.files import sha256_file
-from harness.models.pins import ModelFile, ModelRecord, Pin, pin_named
-from harness.models.store.model_store import ModelStore
+from harness.models.store.model_store import ModelStore, Wanted, pin_named
+from harness.models.store.origins import address_of
 
-OWN_SOURCE = "supplied by the user"
+OWN_FILE = "supplied by the user"
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,18 @@ class ModelChoice:
             raise BadInput(f"{self.path}: expected a weights file, or a folder that holds {self.pin.weights}.")
         return {name: self.path / name for name in self.pin.files if (self.path / name).is_file()}
 
-    def stored_files(self) -> list[tuple[Pin, str]]:
+    def lacks(self, language: str) -> bool:
+        """Known before any file is fetched or loaded."""
+        if own := self.own_files().get("generation_config.json"):
+            try:
+                return f"<|{language}|>" not in json.loads(own.read_bytes()).get("lang_to_id", {})
+            except (ValueError, AttributeError):
+                raise BadInput(f"{own}: not a model's JSON settings. Check the path given to --model.") from None
+        return language in self.pin.lacks_languages
+
+    def stored_files(self) -> list[Wanted]:
         own = self.own_files()
-        return [(self.pin, name) for name in self.pin.files if name not in own]
+        return [Wanted(self.pin, name) for name in self.pin.files if name not in own]
 
 
 @dataclass(frozen=True)
@@ -69,17 +80,18 @@ def as_options(choices: Mapping[str, ModelChoice]) -> list[str]:
 def provide_models(choices: Mapping[str, ModelChoice], store: ModelStore) -> dict[str, Model]:
     """Fetch what is missing and hash every file."""
     distinct = dict.fromkeys(choices.values())
-    store.provide(file for choice in distinct for file in choice.stored_files())
-    models = {choice: _model(choice, store) for choice in distinct}
+    hashes = store.provide([file for choice in distinct for file in choice.stored_files()])
+    models = {choice: _model(choice, store, hashes) for choice in distinct}
     return {role: models[choice] for role, choice in choices.items()}
 
 
-def _model(choice: ModelChoice, store: ModelStore) -> Model:
+def _model(choice: ModelChoice, store: ModelStore, stored_hashes: Mapping[Path, str]) -> Model:
     pin, own = choice.pin, choice.own_files()
-    files = {name: ModelFile(**file.model_dump(), source=pin.address_of(name)) for name, file in pin.files.items()}
-    for name, path in own.items():
-        if (digest := sha256_file(path)) != files[name].sha256:
-            files[name] = ModelFile(size=path.stat().st_size, sha256=digest, source=OWN_SOURCE)
-    untouched = all(file.source != OWN_SOURCE for file in files.values())
-    record = ModelRecord(name=pin.name, revision=pin.revision if untouched else None, files=files)
-    return Model(choice, record, {name: own.get(name) or store.path_of(pin, name) for name in pin.files})
+    paths = {name: own.get(name) or store.path_of(pin, name) for name in pin.files}
+    files = {}
+    for name, path in paths.items():
+        digest = sha256_file(path) if name in own else stored_hashes[path]
+        origin = address_of(pin, name) if digest in pin.files[name].accepted else OWN_FILE
+        files[name] = ModelFile(size=path.stat().st_size, sha256=digest, source=origin)
+    revision = None if any(file.source == OWN_FILE for file in files.values()) else pin.revision
+    return Model(choice, ModelRecord(name=pin.name, edition=len(pin.editions), revision=revision, files=files), paths)

@@ -13,10 +13,8 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import WhisperConfig, WhisperForConditionalGeneration
 
-from harness.errors import BadInput
 from harness.inputs.audio import decode
-from harness.metrics.metric import Output
-from harness.metrics.text import simplified
+from harness.metrics.outputs import Output
 from harness.models.adapter import MODEL_RATE, BatchScheduler, Options
 from harness.models.checkpoints import load_strictly, read_safetensors
 from harness.models.spectra import slaney_filters
@@ -94,10 +92,10 @@ class Whisper(TorchAdapter[Speech]):
 
     def output_of(self, speech: Speech, decoding: Decoding) -> Output:
         return {
-            "transcript": self.text_of(decoding.tokens, speech.language),
+            "transcript": self.text_of(decoding.tokens),
             "tokens": np.array(decoding.tokens, np.float32),
             "gaps": np.array(decoding.gaps, np.float32),
-            "flags": ["cut-at-30s"] * speech.was_cut,
+            "flags": ["cut-at-30s"] if speech.was_cut else [],
         }
 
     def encode(self, batch: Sequence[Speech]) -> Iterator[Tensor]:
@@ -107,14 +105,12 @@ class Whisper(TorchAdapter[Speech]):
 
     def prompt_for(self, language: str) -> list[int]:
         tokens = self._generation
-        if f"<|{language}|>" not in tokens.get("lang_to_id", {}):
-            raise BadInput(f"This Whisper's generation_config.json has no language {language}. Use a multilingual one.")
         start, task = tokens["decoder_start_token_id"], tokens["task_to_id"]["transcribe"]
         return [start, tokens["lang_to_id"][f"<|{language}|>"], task, tokens["no_timestamps_token_id"]]
 
-    def text_of(self, tokens: Sequence[int], language: str) -> str:
+    def text_of(self, tokens: Sequence[int]) -> str:
         text: str = self._tokenizer.decode([token for token in tokens if token < self.decoder.end])
-        return simplified(text) if language == "zh" else text
+        return text
 
     def _log_mel(self, batch: Sequence[Speech]) -> Tensor:
         padded = torch.zeros(len(batch), WINDOW_SAMPLES, device=self.device)

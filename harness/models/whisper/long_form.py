@@ -10,7 +10,7 @@ import whisper
 from torch import Tensor
 
 from harness.inputs.audio import decode
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import MODEL_RATE, Options
 from harness.models.checkpoints import load_strictly, read_safetensors, renamed
 from harness.models.spectra import soxr_resampled
@@ -75,4 +75,4 @@ class WhisperLong(TorchAdapter[tuple[Tensor, str]]):
         with seeded(seed_of(samples), self.device), patch.object(whisper.decoding, "Categorical", _SampledOnCpu):
             result = whisper.transcribe(self._network, samples, language=language, fp16=False)
         sampled = any(segment["temperature"] > 0 for segment in result["segments"])
-        return [{"transcript": result["text"], "flags": ["sampled-fallback"] * sampled}]
+        return [{"transcript": result["text"], "flags": ["sampled-fallback"] if sampled else []}]

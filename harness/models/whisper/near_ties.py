@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.metrics.metric import Output
+from harness.metrics.outputs import Output
 from harness.models.adapter import BatchScheduler
 from harness.models.whisper.greedy import Speech, Whisper
 from harness.models.whisper.slots import Decoding, Slots
@@ -34,5 +34,5 @@ class WhisperNearTies(Whisper):
             slots.decode()
             ties = (step for step, gap in enumerate(path.gaps) if gap <= FP32_ROUNDING)
             beginnings += [[*path.tokens[: given + step], path.runners_up[step]] for step in ties]
-            transcripts.append(self.text_of(path.tokens, speech.language))
+            transcripts.append(self.text_of(path.tokens))
         return transcripts

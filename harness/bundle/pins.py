@@ -1,0 +1,91 @@
+"""Pins: the exact files that a model's name stands for, today and in each earlier edition."""
+
+from functools import cache
+from typing import Annotated, Literal
+
+import yaml
+from pydantic import Field
+
+from harness.files import SHIPPED
+from harness.records import Record, Sha256
+
+
+class PinnedFile(Record):
+    size: int
+    sha256: Sha256
+    equivalents: dict[Sha256, int] = {}  # Other files that give the same outputs, with their sizes.
+
+    @property
+    def accepted(self) -> dict[str, int]:
+        return {self.sha256: self.size, **self.equivalents}
+
+
+class Edition(Record):
+    """What a pin accepted at one time."""
+
+    revision: str
+    files: dict[str, list[Sha256]]  # Each file's hash, then its equivalents'.
+    corrected_because: str | None = None
+
+    def accepts(self, hashes: dict[str, str]) -> bool:
+        return hashes.keys() == self.files.keys() and all(hashes[name] in self.files[name] for name in hashes)
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return {name: hashes[0] for name, hashes in self.files.items()}
+
+
+class Pin(Record):
+    name: str
+    architecture: str
+    origin: dict[str, str]  # Where the store fetches it from.
+    revision: str
+    licence: str
+    licence_note: str
+    hashes_from: Literal["the files", "public records"]
+    lacks_languages: list[str] = []
+    weights: str
+    files: dict[str, PinnedFile]
+    superseded: list[Edition] = []  # Oldest first. Any change to `revision` or `files` adds one.
+
+    @property
+    def editions(self) -> list[Edition]:
+        files = {name: list(file.accepted) for name, file in self.files.items()}
+        return [*self.superseded, Edition(revision=self.revision, files=files)]
+
+
+class ModelFile(Record):
+    size: int
+    sha256: Sha256
+    source: str
+
+
+class ModelRecord(Record):
+    """The files that a run loaded for one role: a pin's, or the user's own in their place."""
+
+    name: str
+    edition: Annotated[int, Field(ge=1)] = 1
+    revision: str | None  # None: not all the files are the pin's.
+    files: dict[str, ModelFile]
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        return {name: file.sha256 for name, file in self.files.items()}
+
+    @property
+    def known_edition(self) -> Edition | None:
+        """None if only a later version knows it."""
+        editions = all_pins()[self.name].editions if self.name in all_pins() else []
+        return editions[self.edition - 1] if self.edition <= len(editions) else None
+
+    @property
+    def is_pinned(self) -> bool:
+        """Judged by the hashes, whatever the record says of itself."""
+        edition = self.known_edition
+        return edition is not None and edition.accepts(self.hashes)
+
+
+@cache
+def all_pins() -> dict[str, Pin]:
+    paths = sorted(SHIPPED.glob("pinned_models/*.yaml"))
+    return {pin.name: pin for pin in (Pin.model_validate(yaml.safe_load(path.read_bytes())) for path in paths)}

@@ -1,0 +1,10 @@
+# A pattern that matches about one word in each script.
+latin: '[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]+'
+cyrillic: '[\u0400-\u052f]+'
+greek: '[\u0370-\u03ff\u1f00-\u1fff]+'
+arabic: '[\u0620-\u065f\u066e-\u06d3]+'
+devanagari: '[\u0900-\u0963]+'
+thai: '[\u0e01-\u0e4e]{1,4}'
+han: '[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]'
+kana: '[\u3041-\u30fa]'
+hangul: '[\uac00-\ud7a3\u1100-\u11ff]'

@@ -1,0 +1,45 @@
+"""How the outcome of `verify` looks in a terminal."""
+
+import shlex
+from pathlib import Path
+
+from harness.bundle.verification import NEWER, Verification
+from harness.cli.result_views import flag_table, total_tables
+from harness.cli.terminal import say, say_json, say_some, say_tables
+from harness.report.standing import standing_lines
+
+
+def show_verification(verification: Verification, path: Path, as_json: bool) -> None:
+    if as_json:
+        return say_json(verification)
+    labels = {"failed": "FAILED", NEWER: "unknown"}
+    for check in verification.checks:
+        say(f"{labels.get(check.outcome, check.outcome):<12} {check.name:<12} {check.about}")
+        say_some(check.faults)
+    say("")
+    if verification.outcome == "failed":
+        return say("FAILED. Do not rely on this bundle; ask its author for the original.")
+    if verification.outcome == NEWER:
+        return say("This needs a newer version of speech-harness. Nothing that this version can check has failed.")
+    if results := verification.results:
+        say_tables([*total_tables(results, verification.scales, verification.languages), flag_table(results)])
+        say(*standing_lines(results), f"Fingerprint: {results.fingerprint}")
+        say(*(f"Fingerprint ({each.set}): {each.fingerprint}" for each in results.sets if len(results.sets) > 1))
+    if verification.format_1_fingerprint:
+        say(f"Fingerprint, as format 1 printed it: {verification.format_1_fingerprint}")
+    say(*verification.notes, f"{'Bundle' if results else 'Record'} ID: {verification.bundle_id}")
+    return say(*_last_lines(verification, path))
+
+
+def _last_lines(verification: Verification, path: Path) -> list[str]:
+    signers = "Nothing here shows who made it."
+    if names := ", ".join(signer.name for signer in verification.trusted):
+        signers = f"It is signed with the key(s) that you gave: {names}. A signature does not make it true."
+    if verification.audit_outcome == "failed":
+        return [signers, "The record is intact, and the audit that it records FAILED."]
+    if not verification.passed:
+        return [signers, f"The record is intact. The audit did not pass; its outcome is: {verification.audit_outcome}."]
+    if verification.format_1_fingerprint:
+        command = shlex.join(["speech-harness", "export", str(path), "--format", "html"])
+        return [signers, f"Passed, except report.html, which was not checked. For a page to trust, run: {command}"]
+    return [f"Passed: it is intact and adds up. {signers}"]

@@ -1,0 +1,43 @@
+"""Manifests on disk: the user's own, and those that ship."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from harness.bundle.manifest import MOST_MANIFEST_BYTES, Manifest, parse_manifest
+from harness.errors import BadInput
+from harness.files import SHIPPED, decode_text, read_limited
+
+
+@dataclass(frozen=True)
+class ManifestFile:
+    manifest: Manifest
+    text: str
+    path: Path
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.path.resolve().parent == (SHIPPED / "manifests").resolve()
+
+
+def read_manifest(path_or_name: Path | str) -> ManifestFile:
+    """Read a manifest from a path or, given a bare name such as `lemas`, from those that ship."""
+    path = Path(path_or_name)
+    if not path.is_file() and str(path) in shipped_manifests():
+        path = SHIPPED / "manifests" / f"{path}.yaml"
+    if not path.exists():
+        raise BadInput(f"{path}: no such manifest. Give a path, or one of: {', '.join(shipped_manifests())}.")
+    text = decode_text(read_limited(path, MOST_MANIFEST_BYTES), path)
+    return ManifestFile(parse_manifest(text, path), text, path)
+
+
+def shipped_manifests() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("manifests/*.yaml"))
+
+
+def manifest_text(document: dict[str, Any]) -> str:
+    """For a manifest that the tool writes or changes. A key with no value is left out."""
+    filled = {key: value for key, value in document.items() if value}
+    return yaml.safe_dump(filled, sort_keys=False, allow_unicode=True)

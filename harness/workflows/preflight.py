@@ -1,0 +1,176 @@
+"""Everything that is settled about a run before a model loads."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.analysis.claims import claim_faults
+from harness.bundle.manifest import Manifest
+from harness.bundle.provenance import SetRecord, Shard
+from harness.bundle.rules import tables
+from harness.bundle.rules.transcripts import fits_script
+from harness.bundle.standing import recognised
+from harness.engine.plan import Plan, choose_models, current_protocol, make_plan, require_languages, settings_under
+from harness.errors import BadInput, OutOfReach, listing
+from harness.files import sha256_file
+from harness.inputs.checksums import mismatches, read_checksums
+from harness.inputs.data_folder import DataFolder
+from harness.inputs.dataset import LocatedRow, UnscoredRow
+from harness.inputs.input_files import FILE_KINDS
+from harness.inputs.other_lists import side_files
+from harness.inputs.ratings import RatingsFiles
+from harness.inputs.utterances import UtteranceList, read_list
+from harness.models.store.choices import ModelChoice
+from harness.progress import Progress
+from harness.workflows.locating import locate_rows
+from harness.workflows.request import Evaluation, Selection
+
+Lists = Mapping[str | None, UtteranceList]
+
+
+@dataclass(frozen=True)
+class Preflight:
+    lists: Lists  # By set.
+    plan: Plan
+    choices: dict[str, ModelChoice]
+    located: list[LocatedRow]
+    sets: list[SetRecord]
+
+
+def read_set_list(manifest: Manifest, set_name: str | None, path: Path, protocol: tables.Protocol) -> UtteranceList:
+    compose = settings_under(protocol, manifest.settings)["list.accents"] == "composed"
+    return read_list(path, manifest.lists[set_name].language, protocol.languages, compose)
+
+
+def read_lists(manifest: Manifest, data: DataFolder) -> dict[str | None, UtteranceList]:
+    protocol, lists = tables.PROTOCOLS[current_protocol(manifest.protocol)], {}
+    for set_name, spec in manifest.lists.items():
+        path = data.locate(spec.utterances)
+        if not path.exists():
+            raise OutOfReach(f"{path}: the manifest's test list is not there. Give --data the folder that holds it.")
+        lists[set_name] = read_set_list(manifest, set_name, path, protocol)
+        if spec.rows not in (None, len(lists[set_name].entries)):
+            raise BadInput(f"{path} has {len(lists[set_name].entries)} rows, and the manifest requires {spec.rows}.")
+    return lists
+
+
+def preflight(
+    evaluation: Evaluation,
+    selection: Selection,
+    progress: Progress,
+    shard: Shard | None = None,
+    every_file: bool = False,
+) -> Preflight:
+    """`every_file` also finds the files that only other metrics would read."""
+    manifest = evaluation.manifest
+    lists = read_lists(manifest, evaluation.data)
+    if faults := list(_manifest_faults(manifest, lists)):
+        raise BadInput(f"The manifest names things that do not exist:{listing(faults)}")
+    if shard and (manifest.ratings or any(shard.of > len(each.entries) for each in lists.values())):
+        raise BadInput("--shard needs at least as many rows as shards, and a manifest with no ratings.")
+    try:
+        plan = make_plan(manifest.protocol, manifest.settings, selection.metrics, {s: lists[s].columns for s in lists})
+    except BadInput as error:
+        raise BadInput(f"{error}{''.join(dict.fromkeys(each.renaming_advice for each in lists.values()))}") from None
+    known = {set_name: recognised(each.listed) for set_name, each in lists.items()}
+    for set_name, utterances in lists.items():
+        path = evaluation.data.locate(manifest.lists[set_name].utterances)
+        require_fitting_script(path, utterances, plan.metrics_by_set[set_name])
+        for note in _notes_on_list(utterances, plan, set_name, selection):
+            progress.note(f"{path}: {note}")
+        if manifest.lists[set_name].known_list not in (None, known[set_name]):
+            meant = tables.KNOWN_LISTS[manifest.lists[set_name].known_list or ""].title
+            progress.note(f"{path}: its IDs, texts or prompts are not those of {meant}, so it counts as your own list.")
+    located = locate_rows(evaluation, lists, plan, FILE_KINDS if every_file else (), progress)
+    choices = choose_models(plan.protocol, plan.roles(located), selection.models, selection.chosen)
+    require_languages(plan, choices, located)
+    sets = []
+    for set_name, utterances in lists.items():
+        takes = {row.system: row.take for row in located if row.set == set_name}
+        identity = {"sha256": utterances.sha256, "recognised_as": None if shard else known[set_name]}
+        metrics = list(plan.metrics_by_set[set_name])
+        sets.append(SetRecord(name=set_name, rows=len(utterances.entries), metrics=metrics, takes=takes, **identity))
+    if shard:
+        own = {(name, entry.utterance.id) for name in lists for entry in shard.share_of(lists[name].entries)}
+        located = [row for row in located if (row.set, row.utterance.id) in own]
+    return Preflight(lists, plan, choices, located, sets)
+
+
+def require_fitting_script(path: Path, utterances: UtteranceList, metrics: Collection[str]) -> None:
+    if tables.WER in metrics:
+        unfit = [
+            entry for entry in utterances.entries if not fits_script(entry.utterance.text, entry.utterance.language)
+        ]
+        if 2 * len(unfit) > len(utterances.entries):
+            raise BadInput(
+                f"{path}: {len(unfit)} of {len(utterances.entries)} texts are not in the script of their language, "
+                f"such as line {unfit[0].line} in {unfit[0].utterance.language}. Check --language (`language:`)."
+            )
+
+
+def _notes_on_list(utterances: UtteranceList, plan: Plan, set_name: str | None, selection: Selection) -> Iterator[str]:
+    metrics = plan.metrics_by_set[set_name]
+    if utterances.ignored_columns:
+        yield f"these columns are not used: {', '.join(utterances.ignored_columns)}.{utterances.renaming_advice}"
+    if not selection.metrics and (skipped := [name for name in plan.protocol.metrics if name not in metrics]):
+        yield f"Not available, since the list lacks the column that each needs: {', '.join(skipped)}."
+    uses_aligner = "wdtw.aligner" in tables.settings_for(metrics)
+    if uses_aligner and "alignment" in utterances.columns and plan.settings["wdtw.aligner"] == "ctc":
+        yield "WDTW does not use its TextGrids. The setting wdtw.aligner: textgrids-or-ctc does, as a departure."
+
+
+def _manifest_faults(manifest: Manifest, lists: Lists) -> Iterator[str]:
+    """A misspelt exclusion would otherwise exclude nothing, in silence."""
+    for number, rule in enumerate(manifest.exclude, 1):
+        entries = [entry for name in lists if rule.set in (None, name) for entry in lists[name].entries]
+        known = {
+            "system": set(manifest.systems),
+            "set": set(manifest.sets),
+            "metric": {*tables.METRIC_RULES, tables.PREFERENCE},
+            "language": {entry.utterance.language for entry in entries if rule.id in (None, entry.utterance.id)},
+            "id": {entry.utterance.id for entry in entries},
+        }
+        unknown = [field for field, values in known.items() if getattr(rule, field) not in (None, *values)]
+        if unknown == ["language"] and rule.id:
+            yield f"exclude.{number}: the row {rule.id} is not in the language {rule.language}"
+        else:
+            yield from (f"exclude.{number}: there is no {field} {getattr(rule, field)}" for field in unknown)
+    yield from (
+        f"generation: there is no system {name}" for name in manifest.generation if name not in manifest.systems
+    )
+    yield from claim_faults(manifest)
+
+
+def input_hashes(
+    evaluation: Evaluation, found: Preflight, rows: Sequence[UnscoredRow], ratings: RatingsFiles
+) -> tuple[dict[str, str | None], set[str]]:
+    """By path from the data folder; and the paths of those that no metric reads."""
+    data, hashes, read = evaluation.data, dict[str, str | None](), set()
+
+    def enter(location: Path, digest: str | None, is_read: bool = True) -> None:
+        name = data.name_of(location) or str(location)
+        hashes[name] = digest
+        if is_read:
+            read.add(name)
+
+    for set_name, spec in evaluation.manifest.lists.items():
+        enter(data.locate(spec.utterances), found.lists[set_name].sha256)
+        for side in side_files(data.locate(spec.utterances)):
+            enter(side, sha256_file(side))
+    for path, digest in ratings.hashes.items():
+        enter(path, digest)
+    kinds_read = {set_name: found.plan.files_read(set_name) for set_name in found.lists}
+    files = {(f.location, f.sha256, kind in kinds_read[row.set]) for row in rows for kind, f in row.files.items()}
+    for location, sha256, is_read in sorted(files, key=str):
+        if isinstance(location, Path):
+            enter(location, sha256, is_read)
+    return hashes, hashes.keys() - read
+
+
+def checksum_mismatches(
+    evaluation: Evaluation, found: Preflight, rows: Sequence[UnscoredRow], ratings: RatingsFiles
+) -> list[str]:
+    if evaluation.checksums is None:
+        return []
+    pinned, (hashes, unread) = read_checksums(evaluation.checksums), input_hashes(evaluation, found, rows, ratings)
+    return mismatches({path: digest for path, digest in hashes.items() if path in pinned or path not in unread}, pinned)

@@ -1,0 +1,102 @@
+"""A GPU is used, or the run stops. A script stands in for NVIDIA's tool, and a small server for a container engine."""
+
+import http.server
+import json
+import os
+import threading
+
+import pytest
+import torch
+
+from harness import api
+from harness.container.gpu_requests import device_inside, gpu_requests
+from harness.container.image import engine
+from tests.conftest import keep_rows
+
+
+@pytest.fixture
+def gpu_present(tmp_path, monkeypatch):
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: NVIDIA A100 (UUID: GPU-0)'\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a torch that cannot use a GPU")
+def test_a_gpu_that_torch_cannot_use_stops_the_run_with_the_fix(cli, gpu_present, data, tmp_path, monkeypatch):
+    keep_rows(data, "plain")
+    run = ["run", data / "paper.yaml", "--models", "small", "--metrics", "sim", "--no-cache", "--force"]
+    for device in ("auto", "cuda"):
+        error = cli(*run, "--device", device, "--out", tmp_path / "b", code=4).err
+        assert ("cu126" in error, "--device cpu" in error) == (True, True)
+    assert "Running embed (ge2e) on cpu." in cli(*run, "--device", "cpu", "--out", tmp_path / "b").err
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert "Running embed (ge2e) on cpu." in cli(*run, "--out", tmp_path / "b").err
+
+
+class Engine(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.answer({"ApiVersion": "1.41", "Components": [self.server.component]} if "version" in self.path else [])
+
+    def do_POST(self):
+        self.server.builds.append(self.path)
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.answer({"stream": "built"})
+
+    def answer(self, value):
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body := json.dumps(value).encode())))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *details):
+        pass
+
+
+@pytest.fixture
+def stand_in(monkeypatch, tmp_path):
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Engine) as server:
+        vars(server).update(component={"Name": "Engine", "Version": "27.0"}, builds=[])
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        monkeypatch.setenv("DOCKER_HOST", f"tcp://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+        (tmp_path / "config.json").write_text("{}")
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("name", "visible", "expected"),
+    [
+        ("Engine", None, [("", -1, [])]),
+        ("Engine", "2,3", [("", 0, ["2", "3"])]),
+        ("Engine", "", []),
+        ("Podman Engine", None, [("cdi", 0, ["nvidia.com/gpu=all"])]),
+        ("Podman Engine", "2", [("cdi", 0, ["nvidia.com/gpu=2"])]),
+    ],
+)
+def test_the_container_asks_for_the_gpus_that_are_visible(stand_in, gpu_present, monkeypatch, name, visible, expected):
+    stand_in.component = {"Name": name, "Version": "5.4.0"}
+    if visible is not None:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    with engine() as client:
+        requests = gpu_requests(client, device_inside("auto"))
+    assert [(request.driver, request.count, request.device_ids) for request in requests] == expected
+    assert device_inside("auto") == ("cuda" if expected else "auto")
+
+
+def test_a_podman_that_would_drop_the_request_is_refused(stand_in, gpu_present):
+    stand_in.component = {"Name": "Podman Engine", "Version": "4.3.1"}
+    with engine() as client:
+        assert gpu_requests(client, device_inside("cpu")) == []
+        with pytest.raises(api.OutOfReach, match="drops a request for a GPU"):
+            gpu_requests(client, device_inside("auto"))
+
+
+def test_a_build_gets_the_proxy_and_a_missing_credential_helper_is_named(cli, stand_in, tmp_path, monkeypatch):
+    build = ["image", "seed-tts-en", "--metrics", "pitch_std"]
+    monkeypatch.setenv("HTTPS_PROXY", "http://proxy.invalid:3128")
+    cli(*build)
+    assert "proxy.invalid" in stand_in.builds[0]
+    (tmp_path / "config.json").write_text('{"credsStore": "not-installed"}')
+    assert "docker-credential-not-installed" in cli(*build, code=4).err
