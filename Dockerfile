@@ -1,9 +1,14 @@
 # Built by `speech-harness image`, which puts the code and the verified weights in the build context.
 ARG BASE=python:3.11.15-slim-bookworm@sha256:d29f48a31a8b408ed19272ca1e7b10ebae13b240a27e862d3d4217c528e2e0c3
 
-# The compiler, a proxy's certificates and the address of a package mirror stay in this stage.
-FROM ${BASE} AS packages
-RUN apt-get update && apt-get install --yes --no-install-recommends g++ python3-dev
+# On a GPU, Triton compiles its launcher as it runs.
+FROM ${BASE} AS with-compiler
+RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev libpython3-dev \
+    && rm -r /var/lib/apt/lists/*
+
+# The C++ compiler, a proxy's certificates and the address of a package mirror stay in this stage.
+FROM with-compiler AS packages
+RUN apt-get update && apt-get install --yes --no-install-recommends g++
 COPY requirements /build/requirements
 COPY certificates.pem /build/certificates.pem
 ARG PIP_INDEX_URL
@@ -12,7 +17,7 @@ RUN if [ -s /build/certificates.pem ]; then export PIP_CERT=/build/certificates.
     && /opt/venv/bin/pip install --no-cache-dir --no-deps --require-hashes --timeout 180 --progress-bar off \
         -r /build/requirements/runtime.txt -r /build/requirements/pitch.txt
 
-FROM ${BASE}
+FROM with-compiler
 COPY --from=packages /opt/venv /opt/venv
 COPY store /opt/store
 COPY code /opt/harness

@@ -14,6 +14,7 @@ from harness.inputs.audio import decode
 _SECONDS = (1.5, 12)
 _NOISE_LEVELS = (0.0005, 0.002, 0.005, 0.01, 0.02, 0.04)
 _PROMPTS_PER_CLIP = 0.1
+_TEXTS = {"zh": "只看时间。", "ru": "Важно только время."}
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Case:
     language: str
 
 
-def make_cases(folder: Path, count: int, source: Path | None, seed: int) -> list[Case]:
+def make_cases(folder: Path, count: int, source: Path | None, seed: int, language: str | None = None) -> list[Case]:
     """Writes the clips, `list.jsonl` and `paper.yaml`. A source named as the LEMAS clips are keeps its language."""
     draws = np.random.default_rng(seed)
     originals = []
@@ -33,11 +34,11 @@ def make_cases(folder: Path, count: int, source: Path | None, seed: int) -> list
             originals.append((clip, match[1] if (match := re.search(r"--([a-z]{2})_", path.name)) else "en"))
 
     def write(path: Path) -> str:
-        clip, language = originals[draws.integers(len(originals))]
+        clip, spoken = originals[draws.integers(len(originals))]
         noisy = 0.8 * clip.mono() + draws.normal(0, draws.choice(_NOISE_LEVELS), len(clip.samples))
         path.parent.mkdir(parents=True, exist_ok=True)
         soundfile.write(path, noisy, round(clip.rate * draws.choice([0.9, 1, 1.1]) / 50) * 50)
-        return language
+        return language or spoken
 
     prompts = [folder / "prompts" / f"{number}.wav" for number in range(max(1, int(count * _PROMPTS_PER_CLIP)))]
     for prompt in prompts:
@@ -47,7 +48,7 @@ def make_cases(folder: Path, count: int, source: Path | None, seed: int) -> list
     rows = (
         {
             "id": case.audio.stem,
-            "text": "Only the time matters.",
+            "text": _TEXTS.get(case.language, "Only the time matters."),
             "language": case.language,
             "prompt": f"prompts/{case.prompt.name}",
         }

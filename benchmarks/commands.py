@@ -20,7 +20,7 @@ from harness import api
 from harness.cli.table import Table
 from harness.cli.terminal import say_tables
 from harness.engine.cache import Cache
-from harness.engine.tasks import ModelJob, Task
+from harness.engine.tasks import ModelJob, Placement, Task
 from harness.files import SHIPPED
 from harness.inputs.input_files import inspect_file
 from harness.installation import home
@@ -39,7 +39,7 @@ def write_job(folder: Path, rows: int, seconds: float) -> Path:
     words = (SHIPPED / "sample" / "meta.lst").read_text("utf-8").splitlines()[-1].rpartition("|")[2].split()
     draws, noise = random.Random(rows), np.random.default_rng(rows)
     models = provide_models({"asr": ModelChoice("whisper-tiny"), "speaker": ModelChoice("ge2e")}, ModelStore())
-    heard, embedded, lines = {}, {}, []
+    heard, embedded, lines, how = {}, {}, [], {"device": "cpu", "arithmetic": "fp32"}
     for name in ("ours", "prompts"):
         (folder / name).mkdir(parents=True)
     for number in range(rows):
@@ -49,11 +49,11 @@ def write_job(folder: Path, rows: int, seconds: float) -> Path:
             soundfile.write(path, noise.integers(-999, 999, int(24_000 * length), np.int16), 24_000)
             file = inspect_file("", path)
             embedding = noise.random(256, np.float32)
-            embedded[Task(file, (("channel", channel),)).key] = {"embedding": embedding, "device": "cpu"}
+            embedded[Task(file, (("channel", channel),)).key] = {"embedding": embedding, **how}
         transcript = " ".join(draws.choice([*words, "23"]) if draws.random() < 0.04 else word for word in text)
-        heard[Task(file, (("language", "en"),)).key] = {"transcript": f" {transcript}.", "device": "cpu"}
+        heard[Task(file, (("language", "en"),)).key] = {"transcript": f" {transcript}.", **how}
         lines.append(json.dumps({"id": str(number), "text": " ".join(text), "prompt": f"prompts/{number}.wav"}))
-    cache = Cache("auto")
+    cache = Cache(Placement("auto"))
     cache.write(ModelJob.of("transcribe", models["asr"]), heard)
     cache.write(ModelJob.of("embed", models["speaker"]), embedded)
     (folder / "list.jsonl").write_text("\n".join(lines))

@@ -1,76 +1,60 @@
 """Each way to score a job, timed from files to rows with its models already loaded."""
 
-import resource
-import sys
+import gc
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 import transformers
 
-from benchmarks.baselines import PlainScorer
+from benchmarks.baselines import PlainParaformer, PlainSpeaker, PlainWhisper
 from benchmarks.clips import Case
+from harness.cli.bars import Bars
 from harness.engine.executor import Executor, ExecutorOptions
-from harness.engine.tasks import ModelJob, Outputs, Task
-from harness.metrics.outputs import Output
 from harness.models.store.choices import Model
-from harness.progress import QUIET
+from harness.progress import QUIET, NotesOnly
+from harness.workflows.preflight import preflight
 from harness.workflows.request import RunRequest, Selection, open_evaluation
 from harness.workflows.running import execute_on
 
-SHARE_AGAIN = 0.15
-REFERENCE, PEERS, STRICT, GUARDED = "the reference's way", "the best peers' way", "fp32", "guarded"
-FIXED_SHARE = f"fp16, and {SHARE_AGAIN:.0%} again in fp32"
+REFERENCE, PEERS, PLAIN, DEFAULT = "the reference's way", "the best peers' way", "--precision fp32", "the default"
 WARM_UP_CLIPS = 4
 
-_PEER_BATCHES = {"cuda": (16, 64, 128), "cpu": (4, 16)}
+_REFERENCE_CLIPS = 24  # It takes the same time for each.
+_PEER_BATCH = {"cuda": 128, "cpu": 8}
 
 
 @dataclass(frozen=True)
 class Job:
     folder: Path
     cases: list[Case]
-    models: dict[str, Model]
+    recogniser: Model
+    speaker: Model | None
     device: str
+
+    @property
+    def by_whisper(self) -> bool:
+        return self.recogniser.choice.pin.architecture == "whisper"
 
 
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    transcripts: list[str]
+    transcripts: list[str]  # Of the job's first clips, or of all.
     similarities: list[float]
-    note: str = ""
-    in_fp16: list[Output] = field(default_factory=list)  # Each clip's output before the guard.
+    note: str
 
 
-class _Watched(Executor):
-    """Keeps what fp16 gave. With `fixed_share`, does the guard's work for the share that the speed target names."""
-
-    def __init__(self, options: ExecutorOptions, fixed_share: bool) -> None:
-        super().__init__(options, QUIET, keep_loaded=True)
-        self.in_fp16: dict[str | None, Output] = {}
-        self._fixed_share = fixed_share
-
-    def outputs(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
-        if self._fixed_share and model_job.job == "transcribe":
-            again = tasks[: max(1, round(SHARE_AGAIN * len(tasks)))]
-            return super()._run(replace(model_job, half=True), tasks) | super()._run(model_job, again)
-        return super().outputs(model_job, tasks)
-
-    def _run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
-        outputs = super()._run(model_job, tasks)
-        if model_job.half:
-            self.in_fp16 = {task.file.sha256: outputs[task.key] for task in tasks}
-        return outputs
-
-
-def measure(job: Job, way: str) -> tuple[Timing, float]:
-    """With the peak memory in GB: the GPU's, or else the process's."""
+def measure(job: Job, way: str) -> tuple[Timing, float | None]:
+    """With the most GB that it held on a GPU."""
+    gc.collect()
+    if job.device == "cuda":
+        torch.cuda.empty_cache()
+        torch.cuda.reset_peak_memory_stats()
     timing = _time_baseline(job, way) if way in (REFERENCE, PEERS) else _time_product(job, way)
-    in_process = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return timing, (torch.cuda.max_memory_allocated() if job.device == "cuda" else in_process) / 1e9
+    return timing, torch.cuda.max_memory_reserved() / 1e9 if job.device == "cuda" else None
 
 
 def _time_baseline(job: Job, way: str) -> Timing:
@@ -78,43 +62,39 @@ def _time_baseline(job: Job, way: str) -> Timing:
     transformers.logging.disable_progress_bar()
     torch.backends.cudnn.allow_tf32 = False
     half = way == PEERS and job.device == "cuda"  # On a CPU, fp16 is slower.
-    whisper = job.models["asr"].paths["model.safetensors"].parent
-    scorer = PlainScorer(whisper, job.models.get("speaker"), job.device, torch.float16 if half else torch.float32)
-    scorer.transcripts(job.cases[:WARM_UP_CLIPS], 1)
-    scorer.similarities(job.cases[:WARM_UP_CLIPS])
-    tries = []
-    for size in _PEER_BATCHES[job.device] if way == PEERS else (1,):
+    if job.by_whisper:
+        recogniser = PlainWhisper(job.recogniser, job.device, torch.float16 if half else torch.float32)
+    else:
+        recogniser = PlainParaformer(job.recogniser, job.device)
+    speaker = job.speaker and PlainSpeaker(job.speaker, job.device)
+
+    def timed(cases: Sequence[Case], size: int) -> Timing:
         started = time.perf_counter()
-        try:
-            transcripts = scorer.transcripts(job.cases, size)
-        except torch.OutOfMemoryError:
-            break
-        tries.append((time.perf_counter() - started, size, transcripts))
-    seconds, size, transcripts = min(tries)
-    started = time.perf_counter()
-    similarities = scorer.similarities(job.cases)
-    note = f"{'fp16' if half else 'fp32'}, batch {size}"
-    return Timing(seconds + time.perf_counter() - started, transcripts, similarities, note)
+        heard = [text for at in range(0, len(cases), size) for text in recogniser.transcripts(cases[at : at + size])]
+        similarities = [speaker.similarity(case) for case in cases] if speaker else []
+        return Timing(time.perf_counter() - started, heard, similarities, f"{'fp16' if half else 'fp32'}, batch {size}")
+
+    timed(job.cases[:WARM_UP_CLIPS], 1)
+    if way == REFERENCE:
+        return timed(job.cases[:_REFERENCE_CLIPS], 1)
+    try:
+        return timed(job.cases, _PEER_BATCH[job.device])
+    except torch.OutOfMemoryError:
+        pass
+    return timed(job.cases, _PEER_BATCH["cpu"])
 
 
 def _time_product(job: Job, way: str) -> Timing:
-    options = ExecutorOptions.parse(job.device, "guarded" if way == GUARDED else "fp32", False, None)
-    selection = Selection(models="small", metrics=["wer", "sim"] if "speaker" in job.models else ["wer"])
-    with _Watched(options, way == FIXED_SHARE) as executor:
+    options = ExecutorOptions.parse(job.device, "fp32" if way == PLAIN else "auto", False, None)
+    selection = Selection(models="small", metrics=["wer", "sim"] if job.speaker else ["wer"])
+    models = {"asr": job.recogniser, "asr-zh": job.recogniser, "speaker": job.speaker}
+    with Executor(options, NotesOnly(Bars()), keep_loaded=True) as executor:
         for folder in (job.folder / "warm-up", job.folder):
-            request = RunRequest(
-                evaluation=open_evaluation(folder / "paper.yaml"), selection=selection, executor=options
-            )
-            executor.guards.clear()
-            started = time.perf_counter()
-            rows = execute_on(
-                executor, lambda roles: {r: job.models[r.removesuffix("-zh")] for r in roles}, request, QUIET
-            ).rows
+            evaluation, started = open_evaluation(folder / "paper.yaml"), time.perf_counter()
+            request = RunRequest(evaluation=evaluation, selection=selection, executor=options)
+            found = preflight(evaluation, selection, QUIET)
+            bundle = execute_on(executor, lambda roles: {role: models[role] for role in roles}, request, found, QUIET)
             seconds = time.perf_counter() - started
-        note = "; ".join(
-            f"threshold {guard.threshold:.3f}, {guard.decoded_in_fp32 / guard.clips:.0%} also in fp32"
-            for guard in executor.guards
-        )
-    similarities = [row.scores["sim"] for row in rows if "sim" in row.scores]
-    in_fp16 = [executor.in_fp16[row.inputs["audio"].sha256] for row in rows if executor.in_fp16]
-    return Timing(seconds, [row.transcript or "" for row in rows], similarities, note, in_fp16)
+    similarities = [row.scores["sim"] for row in bundle.rows if "sim" in row.scores]
+    transcripts = [row.transcript or "" for row in bundle.rows]
+    return Timing(seconds, transcripts, similarities, bundle.provenance.runs[0].precision)

@@ -10,12 +10,16 @@ from hypothesis import HealthCheck, settings
 from harness import api
 from harness.cli.main import main
 from harness.installation import home as real_home
+from harness.models.gpus import gpu_is_offered
 from tests.support.paths import SAMPLE, shared
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+if not gpu_is_offered():
+    os.environ["TRITON_INTERPRET"] = "1"  # Triton reads it as it is imported.
 
 STORE = real_home() / "models"
 

@@ -99,6 +99,20 @@ def test_the_container_is_confined_and_runs_as_the_caller(tag, cli, data, fresh_
 
 
 @with_engine
+def test_triton_can_compile_in_the_confined_container(tag, cli, data, fresh_home, monkeypatch):
+    from docker.models.containers import ContainerCollection
+
+    shutil.copy(ROOT / "tests" / "support" / "compile_kernels.py", data)
+    probe, create = f"python {data}/compile_kernels.py >&2; exit 1", ContainerCollection.create
+    monkeypatch.setattr(
+        ContainerCollection,
+        "create",
+        lambda self, image, command, **options: create(self, image, ["sh", "-c", probe], **options),
+    )
+    assert run(cli, data, code=1).err.count('"on_tensor_cores": true') == 3
+
+
+@with_engine
 @pytest.mark.parametrize(
     "path",
     ["/opt/harness/harness/metrics/wer.py", "/opt/harness/harness/new.py", "/opt/store/models/ge2e/pretrained.pt"],

@@ -9,7 +9,6 @@ from transformers import WhisperConfig, WhisperForConditionalGeneration
 
 from harness.models.whisper.decoder import DecoderLayers, TokenChooser
 from harness.models.whisper.slots import Decoder, Decoding, Slots
-from tests.support.graphs import record_graphs_on_cpu
 
 END, NEVER, NOT_FIRST, LIMIT, FRAMES, WIDTH = 1, [2, 3], [1, *range(4, 30)], 80, 6, 16
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -73,14 +72,6 @@ def assert_decodes_as_transformers(decoder, clips, count):
 @pytest.mark.parametrize("count", [1, 3, 7, 21, 40])
 def test_tokens_depend_on_neither_the_slots_nor_when_a_clip_joins(network, clips, count, device):
     assert_decodes_as_transformers(decoder_of(network, device), clips, count)
-
-
-@pytest.mark.parametrize("count", [3, 21])
-def test_replayed_steps_give_the_same_tokens_from_a_few_graphs(network, clips, count, monkeypatch):
-    graphs = record_graphs_on_cpu(monkeypatch)
-    assert_decodes_as_transformers(decoder_of(network), clips, count)
-    assert 2 <= len(graphs) <= 12
-    assert sum(graph.replays for graph in graphs) > LIMIT
 
 
 @torch.inference_mode()

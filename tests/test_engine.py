@@ -2,17 +2,14 @@ import shutil
 import threading
 from concurrent.futures import Future
 
-import numpy as np
 import pytest
 import soundfile
 
 from harness import api
-from harness.engine import guard
 from harness.engine.pool import Pool
 from harness.engine.tasks import ModelJob, Task
 from harness.inputs.input_files import InputFile
 from harness.models.networks.ge2e import Ge2e
-from tests.conftest import keep_rows
 from tests.support.bundles import assert_same_rows
 from tests.support.processes import modules_loaded_by
 
@@ -104,49 +101,10 @@ def test_a_gpu_that_is_not_there_is_not_replaced_by_the_cpu(cli, data, tmp_path)
     )
 
 
-def guarded(half_of):
-    """200 clips whose fp32 gaps are 0.01, 0.02 and so on, under an fp16 that the test defines."""
-    tasks = [Task(InputFile("", b"", f"{number:03}"), ()) for number in range(1, 201)]
-
-    def output(token, gap):
-        return {"transcript": str(token), "tokens": np.array([5, token]), "gaps": np.array([9, gap])}
-
-    def run(model_job, some):
-        return {t.key: output(*(half_of(int(t.key)) if model_job.half else (1, int(t.key) / 100))) for t in some}
-
-    outputs, record = guard.run_guarded(ModelJob.of("transcribe", None), tasks, run)
-    assert {output["transcript"] for output in outputs.values()} == {"1"}
-    assert len(outputs) == 200
-    return record
-
-
-def test_the_guard_redoes_close_calls_and_keeps_the_rest():
-    record = guarded(lambda number: (1 if number > 4 else 2, abs(number / 100 - 0.045)))
-    assert (record.threshold, record.sample_held) == (pytest.approx(3 * 0.045), True)
-    assert guard.SAMPLE_SIZE < record.decoded_in_fp32 <= guard.SAMPLE_SIZE + 18
-
-
-def test_a_sampled_clip_that_passes_the_guard_and_differs_sends_all_to_fp32():
-    import random
-
-    checked = random.Random(guard.SAMPLE_SEED).sample(range(1, 201), guard.SAMPLE_SIZE)[1]
-    record = guarded(lambda number: (2, 5.0) if number == checked else (1, number / 100))
-    assert (record.sample_held, record.decoded_in_fp32) == (False, 200)
-
-
-def test_guarded_precision_with_real_fp16_gives_the_fp32_rows(data, scored, monkeypatch):
-    monkeypatch.setattr(guard, "SAMPLE_SIZE", 2)
-    keep_rows(data, "plain", "number", "hyphen")
-    bundle = api.run(data / "paper.yaml", models="small", precision="guarded")
-    assert_same_rows(bundle.rows, scored.bundle.rows[:3])
-    (record,) = bundle.provenance.runs[0].guards
-    assert 0 < record["largest_drift"] < 0.5
-
-
 def test_a_worker_that_never_starts_holds_up_nothing_and_one_that_starts_late_is_used():
     def worker(model_job, tasks):
         answer = Future()
-        answer.set_result({task.key: {"device": "cpu"} for task in tasks})
+        answer.set_result({task.key: {"device": "cpu", "arithmetic": "fp32", "why_plain": None} for task in tasks})
         return answer
 
     never, late = Future(), Future()

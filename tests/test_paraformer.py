@@ -31,15 +31,41 @@ def transcripts(model, clips):
     return [row.transcript for row in rows]
 
 
-def test_it_hears_what_funasr_hears_when_it_loads_the_folder_itself(model):
+def varied_clips(count):
+    """Of many lengths, down to one frame, so that a batch is mostly padding for some."""
+    paths = [path for path in sorted((SAMPLE / "generated").glob("*.wav")) if soundfile.info(path).duration < 9]
+    lengths = [400, 1500, *np.random.default_rng(0).integers(4000, 60_000, count - 2)]
+    return [soundfile.read(paths[at % len(paths)], dtype="float32")[0][-length:] for at, length in enumerate(lengths)]
+
+
+def heard_by_funasr(folder, clips, seed_of=seed_of):
+    """A clip at a time, from a folder that it loads itself."""
     from funasr import AutoModel
 
-    clip = soundfile.read(SAMPLE / "generated" / "curly.wav", dtype="float32")[0]
-    theirs = AutoModel(model=str(model[0]), disable_update=True, device="cpu", ncpu=torch.get_num_threads())
-    torch.manual_seed(seed_of(torch.from_numpy(clip)))
-    expected = theirs.generate(input=clip, batch_size_s=300)[0]["text"]
-    assert simplified(expected) != expected
-    assert transcripts(model[1], [clip]) == [simplified(expected)]
+    theirs, heard = AutoModel(model=str(folder), disable_update=True, device="cpu", ncpu=torch.get_num_threads()), []
+    for clip in clips:
+        torch.manual_seed(seed_of(torch.from_numpy(clip)))
+        results = theirs.generate(input=clip, batch_size_s=300)
+        heard.append(results[0]["text"] if results else "")
+    return heard
+
+
+def test_a_batch_hears_what_funasr_hears_in_each_clip_alone(model):
+    expected = heard_by_funasr(model[0], clips := varied_clips(30))
+    assert len(set(expected)) > 20
+    assert list(map(simplified, expected)) != expected
+    assert transcripts(model[1], clips) == list(map(simplified, expected))
+
+
+def test_clips_with_no_token_have_empty_transcripts_alone_and_among_others(model, tmp_path):
+    folder = shutil.copytree(model[0], tmp_path / "model")
+    state = torch.load(folder / "model.pt")
+    state["predictor.cif_output.bias"] -= 2.5
+    torch.save(state, folder / "model.pt")
+    expected, option = heard_by_funasr(folder, clips := varied_clips(6)), f"{model[1].partition('@')[0]}@{folder}"
+    assert expected[:2] == ["", ""] and all(expected[2:4])
+    assert transcripts(option, clips) == list(map(simplified, expected))
+    assert transcripts(option, clips[:2]) == ["", ""]
 
 
 def test_dither_is_seeded_by_the_clip_not_by_the_order(model):
@@ -71,25 +97,13 @@ def test_a_run_in_both_languages_needs_no_network(scored, data, tmp_path):
     assert [cell["scored"] for cell in json.loads(done.stdout)["cells"]] == [1, 1, 1, 1, 2, 2]
 
 
-def test_both_real_seaco_configs_are_the_pins_and_build_a_model_with_no_dither(tmp_path):
-    from funasr import AutoModel
-
+def test_both_real_seaco_configs_are_the_pins_and_batch_at_full_size_with_no_dither(tmp_path):
     configs = [shared("model-configs") / f"seaco-{name}.yaml" for name in ("master", "v2.0.9")]
-    assert {sha256_file(path) for path in configs} == all_pins()["seaco-paraformer-zh"].files[
-        "config.yaml"
-    ].accepted.keys()
-    folder = seeded.paraformer(tmp_path / "model", "SeacoParaformer")
+    accepted = all_pins()["seaco-paraformer-zh"].files["config.yaml"].accepted
+    assert {sha256_file(path) for path in configs} == accepted.keys()
+    folder = seeded.paraformer(tmp_path / "model", "SeacoParaformer", True, yaml.safe_load(configs[0].read_bytes()))
     shutil.copy(configs[0], folder / "config.yaml")
-    (folder / "tokens.json").write_text(
-        json.dumps(["<blank>", "<s>", "</s>", *map(chr, range(0x4E00, 0x6ED0)), "<unk>"])
-    )
-    config = yaml.safe_load(configs[0].read_bytes())
-    config["tokenizer_conf"]["token_list"] = str(folder / "tokens.json")
-    built = AutoModel(**config, device="cpu", disable_update=True, seed=7, ncpu=torch.get_num_threads())
-    torch.save(built.model.state_dict(), folder / "model.pt")
-    clip = soundfile.read(SAMPLE / "generated" / "curly.wav", dtype="float32")[0]
-    theirs = AutoModel(model=str(folder), disable_update=True, device="cpu", ncpu=torch.get_num_threads())
-    expected = theirs.generate(input=clip, batch_size_s=300)[0]["text"]  # With no seed.
-    assert (config["frontend_conf"]["dither"], bool(expected)) == (0, True)
-    assert transcripts(f"asr-zh=seaco-paraformer-zh@{folder}", [clip]) == [simplified(expected)]
+    expected = heard_by_funasr(folder, clips := varied_clips(8), seed_of=lambda clip: 0)
+    assert len(set(expected)) == 8
+    assert transcripts(f"asr-zh=seaco-paraformer-zh@{folder}", clips) == list(map(simplified, expected))
     (folder / "model.pt").unlink()

@@ -13,6 +13,7 @@ from harness.models.store.choices import ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
 from tests.support import seeded
 from tests.support.paths import KNOWN, SAMPLE, known
+from tests.support.split import DEVICE, split_products_anywhere
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +36,34 @@ def test_sim_known_answers(checkpoint):
 def test_embeddings_match_known_answers_in_padded_batches(checkpoint):
     from harness.models.networks.wavlm_ecapa import WavLMEcapa
 
-    adapter, expected = WavLMEcapa({"weights": checkpoint}, "cpu", half=False), known("speaker/embeddings.json")
+    adapter, expected = WavLMEcapa({"weights": checkpoint}, "cpu"), known("speaker/embeddings.json")
     short = [name for name in expected if "over-30s" not in name]
     for names in (short[:6], short[6:], ["generated/over-30s.wav"]):
         batch = [adapter.prepare((SAMPLE / name).read_bytes(), {"channel": "mean"}) for name in names]
         for name, output in zip(names, adapter.infer(batch), strict=True):
             assert np.linalg.norm(output["embedding"] - expected[name]) < 1e-3 * np.linalg.norm(expected[name]), name
+
+
+def test_split_products_move_no_sim_by_a_hundred_thousandth(checkpoint):
+    from harness.models.networks.wavlm_ecapa import WavLMEcapa
+
+    pytest.importorskip("triton")
+    with split_products_anywhere():
+        adapter = WavLMEcapa(files := {"weights": checkpoint}, DEVICE)
+        paths = [SAMPLE / name for name in ("generated/plain.wav", "generated/narrowband.wav", "prompts/john.wav")]
+        batch = [
+            adapter.prepare(path.read_bytes(), {"channel": "mean"})[: 24_000 + 999 * at]
+            for at, path in enumerate(paths)
+        ]
+
+        def similarities():
+            embeddings = np.stack([output["embedding"] for output in adapter.infer(batch)])
+            embeddings /= np.linalg.norm(embeddings, axis=1, keepdims=True)
+            return embeddings @ embeddings.T
+
+        plain = similarities()
+        assert (adapter.use_split_products(files), adapter.arithmetic) == (None, "split-fp16")
+        assert 0 < np.abs(similarities() - plain).max() < 1e-5
 
 
 def test_a_checkpoint_that_lacks_a_tensor_or_holds_code_is_refused(cli, data, tmp_path):
@@ -82,7 +105,7 @@ def test_ge2e_follows_its_definition_with_librosas_mel(length):
     last = lstm(torch.tensor(np.array([mel[start : start + 160] for start in starts])))[1][0][-1]
     parts = (last @ state["linear.weight"].T + state["linear.bias"]).relu().detach().numpy()
     expected = (parts / np.linalg.norm(parts, axis=1, keepdims=True)).mean(axis=0)
-    adapter = Ge2e(paths, "cpu", half=False)
+    adapter = Ge2e(paths, "cpu")
     (output,) = adapter.infer([adapter.prepare(encode(samples, 16000), {"channel": "mean"})])
     assert output["embedding"] == pytest.approx(expected / np.linalg.norm(expected), abs=1e-4)
 

@@ -8,15 +8,15 @@ import soundfile
 import torch
 
 from harness import api
-from harness.engine.tasks import ModelJob, Task
+from harness.engine.tasks import ModelJob, Placement, Task
 from harness.engine.worker import Worker
 from harness.inputs.audio import encode
 from harness.inputs.input_files import inspect_file
 from harness.models.store.choices import ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
-from harness.models.whisper.decoder import TokenChooser
+from harness.models.torch_adapter import seed_of, seeded
+from harness.models.whisper.decoder import FP32_ROUNDING, TokenChooser
 from harness.models.whisper.greedy import Whisper
-from harness.models.whisper.near_ties import FP32_ROUNDING
 from harness.models.whisper.slots import Slots
 from tests.support.paths import SAMPLE, known
 
@@ -85,7 +85,7 @@ def test_unseen_clips_decode_as_transformers_decodes_them(tiny, unseen):
     folder = tiny["config.json"].parent
     processor = WhisperProcessor.from_pretrained(folder)
     reference = WhisperForConditionalGeneration.from_pretrained(folder, dtype=torch.float32)
-    ours = Whisper(tiny, "cpu", half=False)
+    ours = Whisper(tiny, "cpu")
     outputs = ours.infer(
         [ours.prepare(encode(samples, rate), {"language": language}) for samples, rate, language in unseen]
     )
@@ -104,7 +104,7 @@ def test_unseen_clips_decode_as_transformers_decodes_them(tiny, unseen):
 
 
 def test_transcripts_depend_on_neither_batch_nor_order_nor_the_callers_precision(tiny, unseen):
-    ours = Whisper(tiny, "cpu", half=False)
+    ours = Whisper(tiny, "cpu")
     batch = [ours.prepare(encode(samples, rate), {"language": language}) for samples, rate, language in unseen]
     alone = [ours.infer([speech])[0] for speech in batch]
     torch.set_float32_matmul_precision("medium")
@@ -117,6 +117,21 @@ def test_transcripts_depend_on_neither_batch_nor_order_nor_the_callers_precision
     for one, other in zip(alone, together, strict=True):
         assert one["transcript"] == other["transcript"]
         assert np.abs(one["gaps"] - other["gaps"]).max() < FP32_ROUNDING
+
+
+def test_a_batch_of_long_form_clips_gives_what_the_library_gives_each_alone(tiny, unseen):
+    import whisper
+
+    from harness.models.whisper.long_form import WhisperLong
+
+    ours = WhisperLong(tiny, "cpu")
+    clips = [(samples, rate, "de" if language == "de" else "en") for samples, rate, language in unseen[:5]]
+    clips.append((*soundfile.read(SAMPLE / "generated" / "over-30s.wav"), "en"))
+    batch = [ours.prepare(encode(samples, rate), {"language": language}) for samples, rate, language in clips]
+    for speech, output in zip(batch, ours.infer(batch), strict=True):
+        with seeded(seed_of(speech.samples), ours.device):
+            alone = whisper.transcribe(ours._network, speech.samples, language=speech.language, fp16=False)
+        assert output["transcript"] == alone["text"]
 
 
 @pytest.fixture
@@ -149,7 +164,7 @@ def test_a_runaway_stops_at_the_length_limit_and_every_other_clip_passes_it(four
         return choices
 
     monkeypatch.setattr(TokenChooser, "forward", first_slot_never_ends)
-    batches = list(transcribe_in_a_worker(Worker("cpu")))
+    batches = list(transcribe_in_a_worker(Worker(Placement("cpu"))))
     assert len(batches[-1]["over-30s"]["tokens"]) == 448 - 4
     assert len(steps) == 447 and max(steps) == 4 and steps[-300:] == [1] * 300
     assert_known_transcripts(batches, but=["over-30s"])
@@ -168,11 +183,11 @@ def test_clips_under_way_when_memory_runs_out_start_again_in_fewer_slots(four_sl
         add(self, decoding, audio)
 
     monkeypatch.setattr(Slots, "add", with_room_for_five_clips_in_four_slots)
-    assert_known_transcripts(transcribe_in_a_worker(Worker("cpu")))
+    assert_known_transcripts(transcribe_in_a_worker(Worker(Placement("cpu"))))
     assert len(earlier) == 6
 
 
 def test_a_run_that_is_abandoned_leaves_no_clip_in_a_loaded_model(four_slots):
-    worker = Worker("cpu", keep_loaded=True)
+    worker = Worker(Placement("cpu"), keep_loaded=True)
     assert len(next(transcribe_in_a_worker(worker))) < 4
     assert_known_transcripts(transcribe_in_a_worker(worker))

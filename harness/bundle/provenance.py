@@ -89,8 +89,8 @@ class RunRecord(Record):
     system: str
     container: ContainerRecord | None
     devices: list[str]
-    precision: str
-    guards: list[dict[str, str | int | float | bool]]
+    precision: str  # Each arithmetic that gave a row.
+    guards: list[dict[str, str | int | float | bool]] | None = omitted_if_none()  # Only format 1 has these.
     seeds: dict[str, int | str]
     rows: int
     rows_from_cache: int

@@ -31,7 +31,7 @@ Model = Annotated[
 ]
 Device = Annotated[str, Option("--device", metavar="DEVICE", help="auto, cpu, cuda, or several: cuda:0,cuda:1.")]
 Precision = Annotated[
-    str, Option("--precision", metavar="fp32|guarded", help="guarded: fp16 on a GPU, and fp32 again for close calls.")
+    str, Option("--precision", metavar="auto|fp32", help="auto: split products, on a GPU where they pay and agree.")
 ]
 Shard = Annotated[str | None, Option("--shard", metavar="I/N", help="Score every Nth row; `merge` joins the shards.")]
 Ray = Annotated[str | None, Option("--ray", metavar="ADDRESS", help="Run the models on this Ray cluster.")]

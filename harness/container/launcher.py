@@ -113,7 +113,7 @@ def _confinement(client: "DockerClient", device: str) -> dict[str, Any]:
         "group_add": [] if rootless else [str(group) for group in os.getgroups()],
         "network_mode": "none",
         "read_only": True,
-        "tmpfs": {_SCRATCH: "rw,mode=1777"},
+        "tmpfs": {_SCRATCH: "rw,exec,mode=1777"},  # Triton loads what it compiles from here.
         "cap_drop": ["ALL"],
         "cap_add": ["DAC_OVERRIDE"] if os.getuid() == 0 else [],  # Root reads other users' files outside too.
         "security_opt": ["no-new-privileges", "label=disable"],

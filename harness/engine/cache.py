@@ -4,27 +4,32 @@ import base64
 import json
 import secrets
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from harness.engine.tasks import ModelJob, Outputs
+from harness.engine.tasks import ModelJob, Outputs, Placement
 from harness.files import sha256_json
 from harness.inputs.faults import Fault
 from harness.installation import code_sha256, home, package_versions
 
 
 class Cache:
-    def __init__(self, device: str) -> None:
+    def __init__(self, placement: Placement) -> None:
         # Any change of code or of an installed package starts afresh; guessing which ones matter is not safe.
-        self._environment = [code_sha256(), package_versions(), device.partition(":")[0]]
+        self._environment = [code_sha256(), package_versions(), placement.device.partition(":")[0], placement.precision]
         self._own_name = f"{secrets.token_hex(8)}.log"
 
     def _folder(self, model_job: ModelJob) -> Path:
-        identity = sha256_json([self._environment, model_job.job, model_job.weights, model_job.half])
+        identity = sha256_json([self._environment, model_job.job, model_job.weights])
         return home() / "cache" / f"{model_job.job}-{identity[:32]}"
+
+    def is_older_than_any(self, paths: Iterable[Path]) -> bool:
+        """A hint that some output is not here, before any file is hashed."""
+        written = max((log.stat().st_mtime for log in (home() / "cache").glob("*/*.log")), default=0)
+        return any(path.exists() and path.stat().st_mtime > written for path in paths)
 
     def read(self, model_job: ModelJob, keys: Collection[str]) -> Outputs:
         """A line that was cut short or damaged fails its checksum and is computed again."""

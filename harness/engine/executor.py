@@ -1,29 +1,28 @@
 """Where and how models run: the device, the precision and the cache."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Literal, Self
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
 
 from harness.engine.cache import Cache
-from harness.engine.guard import GuardRecord, run_guarded
 from harness.engine.pool import Pool, process_pool
 from harness.engine.ray_pool import ray_pool
-from harness.engine.tasks import ModelJob, Outputs, Task
+from harness.engine.tasks import ModelJob, Outputs, Placement, Precision, Task
 from harness.engine.worker import Worker
 from harness.errors import BadInput
-from harness.models.adapter import HALF_PRECISION_JOBS
+from harness.models.adapter import adapter_class
 from harness.progress import Progress
 from harness.records import Record
-
-Precision = Literal["fp32", "guarded"]
 
 _DEVICE = re.compile(r"auto|cpu|cuda(:\d{1,3})?")
 
 
 class ExecutorOptions(Record):
     device: str = "auto"  # Several, separated by commas, get a process each.
-    precision: Precision = "fp32"
+    precision: Precision = "auto"
     cache: bool = True
     ray: str | None = None
 
@@ -32,8 +31,8 @@ class ExecutorOptions(Record):
         devices = device.replace(" ", "").split(",")
         if not all(map(_DEVICE.fullmatch, devices)) or (ray and devices not in (["auto"], ["cpu"], ["cuda"])):
             raise BadInput(f"--device {device}: give auto, cpu or cuda; without --ray, also cuda:1 or cuda:0,cuda:1.")
-        if precision != "fp32" and precision != "guarded":
-            raise BadInput(f"--precision {precision}: give fp32 or guarded.")
+        if precision != "auto" and precision != "fp32":
+            raise BadInput(f"--precision {precision}: give fp32, or drop the option for the quickest exact way.")
         return cls(device=",".join(devices), precision=precision, cache=cache, ray=ray)
 
 
@@ -42,23 +41,24 @@ class Executor:
 
     def __init__(self, options: ExecutorOptions, progress: Progress, keep_loaded: bool = False) -> None:
         self.options = options
-        self.guards: list[GuardRecord] = []
-        self._devices = options.device.split(",")
+        self._placements = [Placement(device, options.precision) for device in options.device.split(",")]
         self._progress = progress
         self._keep_loaded = keep_loaded
-        self._cache = Cache(self._devices[0]) if options.cache else None
+        self._cache = Cache(self._placements[0]) if options.cache else None
         self._can_write_cache = True
         self._runner: Worker | Pool | None = None
+        self._importing: threading.Thread | None = None
+
+    def import_early(self, job: str, architecture: str | None, audio: Iterable[Path]) -> None:
+        """Imports an adapter's libraries while files are hashed, if this process is likely to need them."""
+        is_local = not self.options.ray and len(self._placements) == 1
+        with suppress(OSError):
+            if is_local and (self._cache is None or self._cache.is_older_than_any(audio)):
+                self._importing = threading.Thread(target=_try_to_import, args=(job, architecture))
+                self._importing.start()
 
     def outputs(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
         """Those that came from the cache are marked `cached`."""
-        if self.options.precision == "guarded" and (model_job.job, model_job.architecture) in HALF_PRECISION_JOBS:
-            outputs, record = run_guarded(model_job, tasks, self._run)
-            self.guards.append(record)
-            return outputs
-        return self._run(model_job, tasks)
-
-    def _run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
         stored: Outputs = {}
         with self._doing_without_a_failed_cache():
             stored = self._cache.read(model_job, {task.key for task in tasks}) if self._cache else {}
@@ -83,13 +83,15 @@ class Executor:
             self._can_write_cache = False
 
     def _started(self) -> Worker | Pool:
+        if self._importing:
+            self._importing.join()  # Libraries whose modules import each other must not be imported by two threads.
         if self._runner is None:
             if self.options.ray:
-                self._runner = ray_pool(self.options.ray, self._devices[0], self._progress)
-            elif len(self._devices) > 1:
-                self._runner = process_pool(self._devices, self._progress)
+                self._runner = ray_pool(self.options.ray, self._placements[0], self._progress)
+            elif len(self._placements) > 1:
+                self._runner = process_pool(self._placements, self._progress)
             else:
-                self._runner = Worker(self._devices[0], self._keep_loaded, self._progress)
+                self._runner = Worker(self._placements[0], self._keep_loaded, self._progress)
         return self._runner
 
     def close(self) -> None:
@@ -102,3 +104,8 @@ class Executor:
 
     def __exit__(self, *details: object) -> None:
         self.close()
+
+
+def _try_to_import(job: str, architecture: str | None) -> None:
+    with suppress(Exception):  # It is raised again where the adapter is needed.
+        adapter_class(job, architecture)

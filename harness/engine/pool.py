@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
-from harness.engine.tasks import ModelJob, Outputs, Task
-from harness.engine.worker import Worker
+from harness.engine.tasks import ModelJob, Outputs, Placement, Task
+from harness.engine.worker import Worker, running_note
 from harness.errors import OutOfReach
 from harness.progress import Progress
 
@@ -40,7 +40,7 @@ class Pool:
         chunks = deque(ordered[start : start + size] for start in range(0, len(ordered), size))
         busy: dict[Future[Outputs], tuple[Submit, list[Task]]] = {}
         idle = list(self.workers)
-        devices: set[str] = set()
+        notes: set[str] = set()
         while chunks or busy:
             if not (self.workers or self.joining):
                 raise OutOfReach(
@@ -66,9 +66,9 @@ class Pool:
                     chunks.append(chunk)
                     continue
                 idle.append(worker)
-                for device in {output["device"] for output in future.result().values()} - devices:
-                    devices.add(device)
-                    self.progress.note(f"Running {model_job.label} on {device}.")
+                for note in {running_note(model_job, output) for output in future.result().values()} - notes:
+                    notes.add(note)
+                    self.progress.note(note)
                 yield future.result()
 
     def _started(self, worker: Submit, model_job: ModelJob, chunk: Sequence[Task]) -> Future[Outputs]:
@@ -84,11 +84,11 @@ def run_all(worker: Worker, model_job: ModelJob, tasks: Sequence[Task]) -> Outpu
     return {key: output for outputs in worker.run(model_job, tasks) for key, output in outputs.items()}
 
 
-def process_pool(devices: Sequence[str], progress: Progress) -> Pool:
+def process_pool(placements: Sequence[Placement], progress: Progress) -> Pool:
     """One process for each device."""
     context = multiprocessing.get_context("spawn")  # CUDA does not survive a fork.
-    threads = max(1, (os.cpu_count() or 1) // len(devices))
-    executors = [ProcessPoolExecutor(1, context, _start_child, (threads,)) for _ in devices]
+    threads = max(1, (os.cpu_count() or 1) // len(placements))
+    executors = [ProcessPoolExecutor(1, context, _start_child, (threads,)) for _ in placements]
 
     def close() -> None:
         for executor in executors:
@@ -97,13 +97,15 @@ def process_pool(devices: Sequence[str], progress: Progress) -> Pool:
             executor.shutdown(cancel_futures=True)
 
     workers: list[Submit] = [
-        partial(_submit, executor, device) for executor, device in zip(executors, devices, strict=True)
+        partial(_submit, executor, placement) for executor, placement in zip(executors, placements, strict=True)
     ]
     return Pool(workers, (BrokenProcessPool,), close, progress)
 
 
-def _submit(executor: ProcessPoolExecutor, device: str, model_job: ModelJob, tasks: Sequence[Task]) -> Future[Outputs]:
-    return executor.submit(_run_in_child, device, model_job, tasks)
+def _submit(
+    executor: ProcessPoolExecutor, placement: Placement, model_job: ModelJob, tasks: Sequence[Task]
+) -> Future[Outputs]:
+    return executor.submit(_run_in_child, placement, model_job, tasks)
 
 
 def _start_child(threads: int) -> None:
@@ -122,5 +124,5 @@ def _leave_with_parent() -> None:
 _worker_on = cache(Worker)
 
 
-def _run_in_child(device: str, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
-    return run_all(_worker_on(device), model_job, tasks)
+def _run_in_child(placement: Placement, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
+    return run_all(_worker_on(placement), model_job, tasks)

@@ -12,7 +12,6 @@ from harness.bundle.rows import Row
 from harness.bundle.rules import tables
 from harness.bundle.rules.intervals import BOOTSTRAP_SEED, CURRENT_INTERVALS
 from harness.container.launcher import launched_by
-from harness.engine.guard import GuardRecord
 from harness.engine.plan import Plan
 from harness.engine.scoring import Scored
 from harness.installation import code_sha256, commit, package_versions
@@ -41,9 +40,7 @@ def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def run_record(
-    scored: Scored, precision: str, guards: Sequence[GuardRecord] = (), shard: records.Shard | None = None
-) -> records.RunRecord:
+def run_record(scored: Scored, shard: records.Shard | None = None) -> records.RunRecord:
     return records.RunRecord(
         shard=shard,
         finished=now(),
@@ -52,8 +49,7 @@ def run_record(
         system=f"{platform.system()} {platform.machine()}",
         container=container_record(),
         devices=scored.devices,
-        precision=precision,
-        guards=[guard.model_dump() for guard in guards],
+        precision=" and ".join(scored.arithmetics) or "no model ran",
         seeds={"bootstrap": BOOTSTRAP_SEED, "dither and sampling": "the SHA-256 of each clip's samples"},
         rows=len(scored.rows),
         rows_from_cache=scored.rows_from_cache,

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from harness.engine.pool import Pool, Submit, run_all
-from harness.engine.tasks import ModelJob, Outputs, Task
+from harness.engine.tasks import ModelJob, Outputs, Placement, Task
 from harness.engine.worker import Worker
 from harness.errors import CheckFailed, HarnessError, OutOfReach, listing
 from harness.installation import code_sha256, package_versions
@@ -18,8 +18,8 @@ from harness.progress import Progress
 
 
 class _NodeWorker:
-    def __init__(self, device: str) -> None:
-        self._worker = Worker(device)
+    def __init__(self, placement: Placement) -> None:
+        self._worker = Worker(placement)
         self._verified: dict[ModelJob, ModelJob] = {}
 
     def start(self) -> None:
@@ -58,7 +58,7 @@ def _on_this_node(model_job: ModelJob) -> ModelJob:
     return replace(model_job, model=model)
 
 
-def ray_pool(address: str, device: str, progress: Progress) -> Pool:
+def ray_pool(address: str, placement: Placement, progress: Progress) -> Pool:
     """An actor for each of the cluster's GPUs or, with none or with `--device cpu`, for each node."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     try:
@@ -73,9 +73,10 @@ def ray_pool(address: str, device: str, progress: Progress) -> Pool:
     except (ConnectionError, ValueError) as error:
         raise OutOfReach(f"No Ray cluster answers at {address} ({error}). Start one with `ray start --head`.") from None
     actor, total = ray.remote(_NodeWorker), ray.cluster_resources()
-    gpus = 0 if device == "cpu" else int(total.get("GPU", 0))
-    if gpus or device == "cuda":  # Asking for one that is not there yet makes a cluster scale up.
-        actors = [actor.options(num_gpus=1, num_cpus=0).remote("cuda") for _ in range(max(gpus, 1))]
+    on_gpu, on_cpu = Placement("cuda", placement.precision), Placement("cpu", placement.precision)
+    gpus = 0 if placement.device == "cpu" else int(total.get("GPU", 0))
+    if gpus or placement.device == "cuda":  # Asking for one that is not there yet makes a cluster scale up.
+        actors = [actor.options(num_gpus=1, num_cpus=0).remote(on_gpu) for _ in range(max(gpus, 1))]
     else:
         taken = total.get("CPU", 0) - ray.available_resources().get("CPU", 0)  # By other jobs, on nodes unknown.
         actors = []
@@ -83,8 +84,8 @@ def ray_pool(address: str, device: str, progress: Progress) -> Pool:
             if node["Alive"] and node["Resources"].get("CPU"):
                 place = NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)
                 cpus = max(1, int(node["Resources"]["CPU"] - taken))
-                actors.append(actor.options(num_cpus=cpus, scheduling_strategy=place).remote("cpu"))
-        actors = actors or [actor.options(num_cpus=1).remote("cpu")]
+                actors.append(actor.options(num_cpus=cpus, scheduling_strategy=place).remote(on_cpu))
+        actors = actors or [actor.options(num_cpus=1).remote(on_cpu)]
 
     def close() -> None:
         for started in actors:

@@ -27,6 +27,7 @@ class Scored:
     rows: list[Row]
     rows_from_cache: int
     devices: list[str]
+    arithmetics: list[str]
 
 
 def needs_and_faults(
@@ -82,8 +83,9 @@ def score_rows(
         scored.append(scored_row)
         if used and all(output.get("cached") for output in used):
             from_cache += 1
-    devices = {output["device"] for each in outputs.values() for output in each.values()}
-    return Scored(scored, from_cache, sorted(devices))
+    every = [output for each in outputs.values() for output in each.values()]
+    devices, arithmetics = ({output[fact] for output in every} for fact in ("device", "arithmetic"))
+    return Scored(scored, from_cache, sorted(devices), sorted(arithmetics))
 
 
 def _counts_of(score: Score) -> dict[str, float]:

@@ -1,11 +1,21 @@
 """The units of model work. Rows that need the same output share one task."""
 
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from harness.files import sha256_json
 from harness.inputs.input_files import InputFile
 from harness.metrics.outputs import Output
 from harness.models.store.choices import Model
+
+Precision = Literal["auto", "fp32"]
+
+
+class Placement(NamedTuple):
+    """Where one worker's models run, and whether they may use split products there."""
+
+    device: str
+    precision: Precision = "auto"
 
 
 @dataclass(frozen=True)
@@ -15,7 +25,6 @@ class ModelJob:
     job: str
     model: Model | None = field(compare=False)
     weights: str  # Identifies the model's files.
-    half: bool = False
 
     @classmethod
     def of(cls, job: str, model: Model | None) -> "ModelJob":
@@ -27,9 +36,7 @@ class ModelJob:
 
     @property
     def label(self) -> str:
-        if self.model is None:
-            return self.job
-        return f"{self.job} ({self.model.record.name}{', fp16' if self.half else ''})"
+        return f"{self.job} ({self.model.record.name})" if self.model else self.job
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,4 +50,4 @@ class Task:
 
 
 Outputs = dict[str, Output]
-"""By task key. Each names its `device`; that of a file which the model cannot take has a `fault`."""
+"""By task key. Each names its `device` and `arithmetic`; that of a file which the model cannot take has a `fault`."""

@@ -6,10 +6,11 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from harness.engine.tasks import ModelJob, Outputs, Task
+from harness.engine.tasks import ModelJob, Outputs, Placement, Task
 from harness.errors import OutOfReach
 from harness.inputs.faults import Fault, Unscorable
-from harness.models.adapter import Adapter, BatchScheduler, adapter_class
+from harness.metrics.outputs import Output
+from harness.models.adapter import SPLIT, Adapter, BatchScheduler, adapter_class
 from harness.progress import QUIET, Progress
 
 _MOST_READERS = 8
@@ -18,16 +19,15 @@ _Read = tuple[Task, Future[object]]
 
 
 class Worker:
-    def __init__(self, device: str, keep_loaded: bool = False, progress: Progress = QUIET) -> None:
+    def __init__(self, placement: Placement, keep_loaded: bool = False, progress: Progress = QUIET) -> None:
         self._progress = progress
-        self._device = device
+        self._placement = placement
         self._keep_loaded = keep_loaded
-        self._adapters: dict[ModelJob, Adapter[object]] = {}
+        self._adapters: dict[ModelJob, tuple[Adapter[object], Output]] = {}
 
     def run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Iterator[Outputs]:
         """Yields each batch's outputs as soon as they exist."""
-        adapter = self._adapter(model_job)
-        device = adapter.device_name()
+        adapter, how = self._loaded(model_job)
         waiting = deque(sorted(tasks, key=lambda task: -task.file.seconds))
         reading: deque[_Read] = deque()
         under_way: dict[str, _Read] = {}
@@ -55,7 +55,7 @@ class Worker:
                     outputs = {key: {"fault": Fault.OUT_OF_MEMORY} for key in under_way}
                 for key in outputs:
                     del under_way[key]
-                yield {key: {**output, "device": device} for key, output in outputs.items()}
+                yield {key: {**output, **how} for key, output in outputs.items()}
         finally:
             readers.shutdown(cancel_futures=True)
 
@@ -64,21 +64,30 @@ class Worker:
             self._adapters.clear()
             gc.collect()
 
-    def _adapter(self, model_job: ModelJob) -> Adapter[object]:
+    def _loaded(self, model_job: ModelJob) -> tuple[Adapter[object], Output]:
+        """With what each of its outputs says of how it was computed."""
         if model_job not in self._adapters:
             if not self._keep_loaded:
                 self.close()
             files = model_job.model.paths if model_job.model else {}
             try:
-                self._adapters[model_job] = adapter_class(model_job.job, model_job.architecture)(
-                    files, self._device, model_job.half
-                )
+                adapter = adapter_class(model_job.job, model_job.architecture)(files, self._placement.device)
+                why_plain = adapter.use_split_products(files) if self._placement.precision == "auto" else None
             except MemoryError:
                 raise OutOfReach(
                     f"Not enough memory to load {model_job.label}. Free some, or use another --device."
                 ) from None
-            self._progress.note(f"Running {model_job.label} on {self._adapters[model_job].device_name()}.")
+            how: Output = {"device": adapter.device_name(), "arithmetic": adapter.arithmetic, "why_plain": why_plain}
+            self._adapters[model_job] = adapter, how
+            self._progress.note(running_note(model_job, how))
         return self._adapters[model_job]
+
+
+def running_note(model_job: ModelJob, output: Output) -> str:
+    running = f"Running {model_job.label} on {output['device']}"
+    if output["why_plain"]:
+        return f"{running}, in plain fp32: {output['why_plain']}."
+    return f"{running}, with split products." if output["arithmetic"] == SPLIT else f"{running}."
 
 
 def _prepare(adapter: Adapter[object], task: Task) -> object:

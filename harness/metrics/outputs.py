@@ -35,4 +35,6 @@ class Output(Transcription, Voice, Opinion, Prosody, total=False):
     fault: str
     flags: list[str]  # These go to the row.
     device: str
+    arithmetic: str
+    why_plain: str | None  # Why a GPU did not use split products.
     cached: bool

@@ -12,6 +12,8 @@ from harness.inputs.faults import Fault
 from harness.metrics.outputs import Output
 
 MODEL_RATE = 16_000
+PLAIN, SPLIT = "fp32", "split-fp16"
+"""The names of the two arithmetics."""
 
 Options = Mapping[str, str]
 Prepared = TypeVar("Prepared")
@@ -42,15 +44,18 @@ _ADAPTERS: dict[tuple[str, str | None], _Entry] = {
 }
 """By job and architecture."""
 
-HALF_PRECISION_JOBS = {("transcribe", "whisper")}
-"""These can run in fp16. They give `tokens`, and `gaps`: how far each one's logit led the next best."""
-
 
 class Adapter(ABC, Generic[Prepared]):
     """Turns files into outputs. An output must not depend on the other files in its batch."""
 
+    arithmetic = PLAIN
+
     @abstractmethod
-    def __init__(self, files: Mapping[str, Path], device: str, half: bool) -> None: ...
+    def __init__(self, files: Mapping[str, Path], device: str) -> None: ...
+
+    def use_split_products(self, files: Mapping[str, Path]) -> str | None:
+        """Changes the arithmetic where that is quicker. Returns why not, where the user would expect it."""
+        return None
 
     @abstractmethod
     def prepare(self, data: bytes, options: Options) -> Prepared:

@@ -6,27 +6,16 @@ import torch
 from torch import Tensor, nn
 
 _ON_X86 = platform.machine().lower() in ("x86_64", "amd64")
-_HAS_ONEDNN = _ON_X86 and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+HAS_ONEDNN = _ON_X86 and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
 
 def speed_up_on_cpu(network: nn.Module) -> None:
     """A layer at a time, so that a large model is never in memory twice."""
     for name, layer in network.named_children():
-        if not isinstance(layer, nn.Linear | nn.Conv1d):
-            speed_up_on_cpu(layer)
-            continue
-        was_half = layer.weight.dtype == torch.float16
-        layer.float()
-        if isinstance(layer, nn.Linear) and _HAS_ONEDNN:
+        if isinstance(layer, nn.Linear) and HAS_ONEDNN:
             setattr(network, name, _OneDnnLinear(layer))
-        if was_half:
-            _keep_fp16_edges(getattr(network, name))
-
-
-def _keep_fp16_edges(layer: nn.Module) -> None:
-    """fp16 in and out, and fp32 sums, as on a GPU. Few processors have fp16 arithmetic of their own."""
-    layer.register_forward_pre_hook(lambda _, inputs: inputs[0].float())
-    layer.register_forward_hook(lambda _, inputs, output: output.half())
+        else:
+            speed_up_on_cpu(layer)
 
 
 class _OneDnnLinear(nn.Module):

@@ -20,6 +20,7 @@ from harness.models.cpu_layers import speed_up_on_cpu
 from harness.models.gpus import gpu_is_offered
 
 _SHARE_OF_FREE_MEMORY = 0.7
+_MOST_BATCH_BYTES = 13e9  # With the largest weights, under 24 GB. The rest of a large card is left to others.
 _MOST_GPU_BATCH = 256
 _BACKENDS: Any = torch.backends
 _PRECISION_SWITCHES = (
@@ -29,9 +30,11 @@ _PRECISION_SWITCHES = (
 
 
 class TorchAdapter(Adapter[Prepared]):
-    def __init__(self, files: Mapping[str, Path], device: str, half: bool) -> None:
+    def __init__(self, files: Mapping[str, Path], device: str) -> None:
         self.device = resolve_device(device)
-        self.dtype = torch.float16 if half else torch.float32
+        self.load_from(files)
+
+    def load_from(self, files: Mapping[str, Path]) -> None:
         if self.device.type == "cuda":
             torch.cuda.empty_cache()  # Gives back what an earlier model held.
         with seeded(0, self.device), _memory_errors():
@@ -49,14 +52,17 @@ class TorchAdapter(Adapter[Prepared]):
 
     @contextmanager
     def exact(self) -> Iterator[None]:
-        """No TF32 and no autocast, whatever the calling program has set; its settings come back afterwards."""
+        """No TF32, fp16 sums or autocast, whatever the calling program has set; its settings come back afterwards."""
         before = [switch.fp32_precision for switch in _PRECISION_SWITCHES]
+        summed_in_fp16 = _BACKENDS.cuda.matmul.allow_fp16_accumulation
         try:
+            _BACKENDS.cuda.matmul.allow_fp16_accumulation = False
             for switch in _PRECISION_SWITCHES:
                 switch.fp32_precision = "ieee"
             with torch.inference_mode(), torch.autocast(self.device.type, enabled=False), _memory_errors():
                 yield
         finally:
+            _BACKENDS.cuda.matmul.allow_fp16_accumulation = summed_in_fp16
             for switch, precision in zip(_PRECISION_SWITCHES, before, strict=True):
                 switch.fp32_precision = precision
 
@@ -69,10 +75,11 @@ class TorchAdapter(Adapter[Prepared]):
             return max(1, on_cpu)
         held_idle = torch.cuda.memory_reserved(self.device) - torch.cuda.memory_allocated(self.device)
         free = torch.cuda.mem_get_info(self.device)[0] + held_idle
-        return max(1, min(_MOST_GPU_BATCH, int(free * _SHARE_OF_FREE_MEMORY / bytes_per_clip)))
+        room = min(free * _SHARE_OF_FREE_MEMORY, _MOST_BATCH_BYTES)
+        return max(1, min(_MOST_GPU_BATCH, int(room / bytes_per_clip)))
 
-    def place(self, network: nn.Module, dtype: torch.dtype | None = None) -> None:
-        network.eval().requires_grad_(False).to(self.device, dtype or self.dtype)
+    def place(self, network: nn.Module) -> None:
+        network.eval().requires_grad_(False).to(self.device, torch.float32)
         if self.device.type == "cpu":
             speed_up_on_cpu(network)
 

@@ -23,6 +23,7 @@ from harness.models.store.choices import Model, ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
 from harness.workflows.bundles import Bundle, save
+from harness.workflows.preflight import preflight
 from harness.workflows.request import Names, PathLike, RunRequest, Selection, evaluation_of_folder
 from harness.workflows.running import DEFAULT_SYSTEM, execute_on
 
@@ -59,13 +60,14 @@ class Evaluator:
         metrics: Names | None = None,
         model: Names = (),
         device: str = "auto",
+        precision: str = "auto",
         cache: bool = False,
         progress: Progress = QUIET,
     ) -> None:
         require_whole_install()
         self._protocol_name, self._protocol = protocol, PROTOCOLS[current_protocol(protocol)]
         self._selection = Selection.parse(models, metrics, model)
-        self._executor = Executor(ExecutorOptions.parse(device, "fp32", cache, None), progress, keep_loaded=True)
+        self._executor = Executor(ExecutorOptions.parse(device, precision, cache, None), progress, keep_loaded=True)
         self._progress = progress
         self._verified: dict[ModelChoice, Model] = {}
 
@@ -75,7 +77,8 @@ class Evaluator:
         """As `speech-harness score`."""
         evaluation = evaluation_of_folder(utterances, audio, language, self._protocol_name, DEFAULT_SYSTEM, None)
         request = RunRequest(evaluation=evaluation, selection=self._selection, executor=self._executor.options)
-        return save(execute_on(self._executor, self._provide, request, self._progress), out)
+        found = preflight(evaluation, self._selection, self._progress)
+        return save(execute_on(self._executor, self._provide, request, found, self._progress), out)
 
     def score_arrays(self, samples: Sequence[Sample]) -> Scores:
         """The digits that the same samples would get as files."""

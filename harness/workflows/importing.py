@@ -102,7 +102,7 @@ def import_results(
         name=None, sha256=listed.sha256, rows=len(rows), recognised_as=known, metrics=[WER], takes={system: 1}
     )
     origin = ImportRecord(tool=results.tool, sha256=results.sha256)
-    run = run_record(Scored(rows, 0, []), "unknown")
+    run = run_record(Scored(rows, 0, [], []))
     provenance = make_provenance(manifest, plan, {}, [test_set], run, rows, imported=origin)
     bundle = save(assemble(Facts(text, manifest, rows, (), provenance)), out, force, progress)
     return Imported(bundle, _findings(results, by_id, rows, plan))

@@ -8,6 +8,7 @@ from harness.bundle.archive import Archive
 from harness.bundle.contents import Facts
 from harness.bundle.manifest import ExclusionIndex
 from harness.bundle.rules.copies import with_copy_flags
+from harness.bundle.rules.tables import ROLES
 from harness.container.gpu_requests import device_inside
 from harness.container.launcher import launch
 from harness.engine.executor import Executor, ExecutorOptions
@@ -25,7 +26,7 @@ from harness.publishing.folders import require_free
 from harness.workflows.bundles import Bundle, assemble, opened, save
 from harness.workflows.checking import checked_inputs
 from harness.workflows.images import pins_in_image, readable_paths
-from harness.workflows.preflight import preflight
+from harness.workflows.preflight import Preflight, preflight
 from harness.workflows.request import (
     Names,
     PathLike,
@@ -50,7 +51,7 @@ def run(
     metrics: Names | None = None,
     model: Names = (),
     device: str = "auto",
-    precision: str = "fp32",
+    precision: str = "auto",
     cache: bool = True,
     shard: str | None = None,
     ray: str | None = None,
@@ -81,7 +82,7 @@ def score(
     metrics: Names | None = None,
     model: Names = (),
     device: str = "auto",
-    precision: str = "fp32",
+    precision: str = "auto",
     cache: bool = True,
     shard: str | None = None,
     ray: str | None = None,
@@ -112,18 +113,27 @@ def _written(
 
 
 def execute(request: RunRequest, progress: Progress) -> Bundle:
+    found, store = (
+        preflight(request.evaluation, request.selection, progress, request.shard),
+        ModelStore(progress=progress),
+    )
+    store.start_hashing(path for choice in found.choices.values() for path in choice.paths_in(store).values())
     with Executor(request.executor, progress) as executor:
-        return execute_on(executor, partial(provide_models, store=ModelStore(progress=progress)), request, progress)
+        if found.choices:
+            role, choice = next(iter(found.choices.items()))
+            audio = (row.files["audio"].location for row in found.located)
+            executor.import_early(ROLES[role].job, choice.pin.architecture, audio)
+        return execute_on(executor, partial(provide_models, store=store), request, found, progress)
 
 
 def execute_on(
     executor: Executor,
     provide: Callable[[Mapping[str, ModelChoice]], dict[str, Model]],
     request: RunRequest,
+    found: Preflight,
     progress: Progress,
 ) -> Bundle:
     evaluation, manifest = request.evaluation, request.evaluation.manifest
-    found = preflight(evaluation, request.selection, progress, request.shard)
     unscored, rated = checked_inputs(evaluation, found, progress)
     ratings = []
     if manifest.ratings:
@@ -137,7 +147,7 @@ def execute_on(
         found.plan,
         {role: model.record for role, model in models.items()},
         found.sets,
-        run_record(scored, executor.options.precision, executor.guards, request.shard),
+        run_record(scored, request.shard),
         rows,
         list(rated.hashes.values()) if ratings else [],
     )

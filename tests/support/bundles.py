@@ -71,7 +71,7 @@ def made_up(rows, out=None, models="official", ratings=(), **fields):
     rows = with_copy_flags(_declared(rows, ExclusionIndex(rules)) if rules else rows)
     roles = sorted(plan.roles_for(next(iter(sets)), {each.language for each in rows}))
     records = {role: _pinned(choice.pin) for role, choice in choose_models(plan.protocol, roles, models, {}).items()}
-    run = run_record(Scored(rows, 0, ["cpu"]), "fp32")
+    run = run_record(Scored(rows, 0, ["cpu"], ["fp32"]))
     files = [digest(listener) for listener in dict.fromkeys(rating.listener for rating in ratings)]
     provenance = make_provenance(manifest, plan, records, _set_records(rows), run, rows, files)
     return save(assemble(Facts(text, manifest, rows, ratings, provenance)), out)

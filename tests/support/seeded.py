@@ -6,9 +6,11 @@ import runpy
 import torch
 import yaml
 
+from harness.models.networks.funasr_output import contained
 from tests.support.paths import KNOWN
 
-_DECODER = {"attention_heads": 2, "linear_units": 32, "num_blocks": 1, "kernel_size": 3, "sanm_shfit": 0}
+_SMALL = {"attention_heads": 2, "linear_units": 32, "kernel_size": 3, "sanm_shfit": 0}
+_FULL_SIZE = {"attention_heads": 4, "linear_units": 2048, "kernel_size": 11, "sanm_shfit": 0}
 CHARACTERS = "我們學習漢語今天早上河边起了大雾"
 
 
@@ -19,19 +21,19 @@ def from_layout(name, path):
     return path
 
 
-def paraformer(folder, kind):
-    from funasr import AutoModel
-
-    folder.mkdir()
+def _paraformer_config(kind, full_size):
+    width, sizes = (512, _FULL_SIZE) if full_size else (32, _SMALL)
+    blocks = {"encoder": 50, "decoder": 16} if full_size else {"encoder": 2, "decoder": 1}
+    encoder = {"output_size": width, "input_layer": "pe", "selfattention_layer_type": "sanm"}
     config = {
         "model": kind,
-        "model_conf": {"ctc_weight": 0.0, "predictor_bias": 1, "inner_dim": 32},
+        "model_conf": {"ctc_weight": 0.0, "predictor_bias": 1, "inner_dim": width},
         "encoder": "SANMEncoder",
-        "encoder_conf": {"output_size": 32, "input_layer": "pe", "selfattention_layer_type": "sanm", **_DECODER},
+        "encoder_conf": {"num_blocks": blocks["encoder"], **encoder, **sizes},
         "decoder": "ParaformerSANMDecoder",
-        "decoder_conf": {"att_layer_num": 1, **_DECODER},
+        "decoder_conf": {"num_blocks": blocks["decoder"], "att_layer_num": blocks["decoder"], **sizes},
         "predictor": "CifPredictorV2",
-        "predictor_conf": {"idim": 32, "l_order": 1, "r_order": 1, "tail_threshold": 0.45},
+        "predictor_conf": {"idim": width, "l_order": 1, "r_order": 1, "tail_threshold": 0.45},
         "frontend": "WavFrontend",
         "frontend_conf": {"fs": 16000, "window": "hamming", "n_mels": 80, "lfr_m": 7, "lfr_n": 6},
         "tokenizer": "CharTokenizer",
@@ -40,9 +42,19 @@ def paraformer(folder, kind):
     if kind == "SeacoParaformer":
         config |= {"predictor": "CifPredictorV3", "seaco_decoder": "ParaformerSANMDecoder"}
         config["predictor_conf"] |= {"upsample_times": 3, "upsample_type": "cnn_blstm", "use_cif1_cnn": False}
-        config["seaco_decoder_conf"] = {"use_output_layer": False, "wo_input_layer": True, **_DECODER}
+        config["seaco_decoder_conf"] = {"num_blocks": 1, "use_output_layer": False, "wo_input_layer": True, **sizes}
+        config["frontend_conf"]["dither"] = 0.0 if full_size else 1.0
+    return config
+
+
+def paraformer(folder, kind, full_size=False, config=None):
+    from funasr import AutoModel
+
+    folder.mkdir()
+    config = config or _paraformer_config(kind, full_size)
+    tokens = list(map(chr, range(0x4E00, 0x6ED0))) if full_size else [*CHARACTERS, "a", "b", "ok@@", "go"]
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    (folder / "tokens.json").write_text(json.dumps(["<blank>", "<s>", "</s>", *CHARACTERS, "<unk>"]))
+    (folder / "tokens.json").write_text(json.dumps(["<blank>", "<s>", "</s>", *tokens, "<unk>"]))
     (folder / "seg_dict").write_text("".join(f"{character} {character}\n" for character in CHARACTERS), "utf-8")
     scales = "".join(
         f"<{name}> 560 560\n<LearnRateCoef> 0 [ {f'{value} ' * 560}]\n"
@@ -57,7 +69,8 @@ def paraformer(folder, kind):
     }
     (folder / "configuration.json").write_text(json.dumps({"file_path_metas": paths}))
     config["tokenizer_conf"]["token_list"] = str(folder / "tokens.json")
-    built = AutoModel(**config, device="cpu", disable_update=True, seed=7, ncpu=torch.get_num_threads())
+    with contained():
+        built = AutoModel(**config, device="cpu", disable_update=True, seed=7, ncpu=torch.get_num_threads())
     state = built.model.state_dict()
     state["decoder.output_layer.bias"][:3] = -100  # The blank and the sentence marks would leave no transcript.
     torch.save(state, folder / "model.pt")

@@ -17,7 +17,7 @@ _FFT_SIZE, _HOP, _MELS = 321, 160, 120
 
 
 class Dnsmos(Adapter[Samples]):
-    def __init__(self, files: Mapping[str, Path], device: str, half: bool) -> None:
+    def __init__(self, files: Mapping[str, Path], device: str) -> None:
         (path,) = files.values()
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()

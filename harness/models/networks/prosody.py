@@ -20,7 +20,7 @@ _FFT_SIZE = 1024
 class _Track(Adapter[Output]):
     """All the work is in `prepare`, which runs on several threads."""
 
-    def __init__(self, files: Mapping[str, Path], device: str, half: bool) -> None:
+    def __init__(self, files: Mapping[str, Path], device: str) -> None:
         pass
 
     def batch_size(self, seconds: float) -> int:
@@ -31,7 +31,7 @@ class _Track(Adapter[Output]):
 
 
 class Pitch(_Track):
-    def __init__(self, files: Mapping[str, Path], device: str, half: bool) -> None:
+    def __init__(self, files: Mapping[str, Path], device: str) -> None:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # pyworld imports pkg_resources, which warns of its own end.

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import layer_norm, scaled_dot_product_attention
+from torch.nn.functional import layer_norm, normalize, scaled_dot_product_attention
 from torch.nn.utils.rnn import pad_sequence
 from transformers import WavLMConfig, WavLMModel
 
@@ -16,7 +16,7 @@ from harness.models.adapter import Options
 from harness.models.checkpoints import FAIRSEQ_NAMES, load_wav2vec_family, read_pickled, renamed
 from harness.models.networks.ecapa import EcapaHead
 from harness.models.resampling import sinc_resampled
-from harness.models.torch_adapter import TorchAdapter
+from harness.models.split.adapter import SplittableAdapter
 
 _LARGE = {
     "hidden_size": 1024,
@@ -40,7 +40,9 @@ _BYTES_PER_SECOND = 30e6  # The first convolution's output and its copies.
 _CPU_BATCH_SECONDS = 16
 
 
-class WavLMEcapa(TorchAdapter[Tensor]):
+class WavLMEcapa(SplittableAdapter[Tensor]):
+    tolerance = 1e-5
+
     def load(self, files: Mapping[str, Path]) -> None:
         (path,) = files.values()
         config = WavLMConfig(**_LARGE)
@@ -52,6 +54,16 @@ class WavLMEcapa(TorchAdapter[Tensor]):
         state.pop(_UNUSED, None)
         load_wav2vec_family(network, renamed(state, _RENAMES), path)
         self.place(network)
+
+    def split(self) -> None:
+        from harness.models.split.layers import split_linear_layers
+
+        split_linear_layers(self.backbone.encoder)
+
+    def check_values(self, samples: Tensor) -> Tensor:
+        """The unit embedding: each of its values is the SIM against one axis."""
+        (output,) = self.forward([layer_norm(samples, samples.shape)])
+        return normalize(torch.from_numpy(output["embedding"]), dim=0)
 
     def batch_size(self, seconds: float) -> int:
         seconds = max(seconds, 1.0)

@@ -24,7 +24,7 @@ class WavLMXVector(TorchAdapter[Tensor]):
         with torch.device("meta"):
             self._network = WavLMForXVector(WavLMConfig.from_json_file(files["config.json"]))
         load_wav2vec_family(self._network, read_pickled(files["pytorch_model.bin"]), files["pytorch_model.bin"])
-        self._network.eval().to(self.device, self.dtype)  # Not `place`: these layers read each other's weights.
+        self._network.eval().to(self.device, torch.float32)  # Not `place`: these layers read each other's weights.
         self._normalises: bool = json.loads(files["preprocessor_config.json"].read_bytes()).get("do_normalize", True)
 
     def prepare(self, data: bytes, options: Options) -> Tensor:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from harness.bundle.pins import ModelFile, ModelRecord, Pin
 from harness.errors import BadInput
-from harness.files import sha256_file
 from harness.models.store.model_store import ModelStore, Wanted, pin_named
 from harness.models.store.origins import address_of
 
@@ -46,6 +45,9 @@ class ModelChoice:
             except (ValueError, AttributeError):
                 raise BadInput(f"{own}: not a model's JSON settings. Check the path given to --model.") from None
         return language in self.pin.lacks_languages
+
+    def paths_in(self, store: ModelStore) -> dict[str, Path]:
+        return {name: store.path_of(self.pin, name) for name in self.pin.files} | self.own_files()
 
     def stored_files(self) -> list[Wanted]:
         own = self.own_files()
@@ -86,11 +88,11 @@ def provide_models(choices: Mapping[str, ModelChoice], store: ModelStore) -> dic
 
 
 def _model(choice: ModelChoice, store: ModelStore, stored_hashes: Mapping[Path, str]) -> Model:
-    pin, own = choice.pin, choice.own_files()
-    paths = {name: own.get(name) or store.path_of(pin, name) for name in pin.files}
+    pin, paths = choice.pin, choice.paths_in(store)
+    hashes = {**stored_hashes, **store.hashes_of(list(choice.own_files().values()))}
     files = {}
     for name, path in paths.items():
-        digest = sha256_file(path) if name in own else stored_hashes[path]
+        digest = hashes[path]
         origin = address_of(pin, name) if digest in pin.files[name].accepted else OWN_FILE
         files[name] = ModelFile(size=path.stat().st_size, sha256=digest, source=origin)
     revision = None if any(file.source == OWN_FILE for file in files.values()) else pin.revision

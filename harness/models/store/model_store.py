@@ -1,9 +1,11 @@
 """The model store. A file gets its name here only once it is whole and has a pinned hash."""
 
+import hashlib
 import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,8 @@ from harness.files import sha256_file
 from harness.installation import home
 from harness.models.store.origins import address_of, fetch_from_origin, other_tools_caches
 from harness.progress import QUIET, Progress
+
+_HASHED_AT_ONCE = 2**25
 
 
 class Wanted(NamedTuple):
@@ -82,9 +86,29 @@ class ModelStore:
     def __init__(self, root: Path | None = None, progress: Progress = QUIET) -> None:
         self.root = root or home() / "models"
         self._progress = progress
+        self._hashing: dict[Path, Future[str]] = {}
 
     def path_of(self, pin: Pin, name: str) -> Path:
         return self.root / pin.name / name
+
+    def start_hashing(self, paths: Iterable[Path]) -> None:
+        """In the background, for the next `hashes_of` that asks."""
+        threads = ThreadPoolExecutor()
+        for path in paths:
+            if path not in self._hashing and path.is_file():
+                self._hashing[path] = threads.submit(_sha256_in_large_steps, path)
+        threads.shutdown(wait=False)
+
+    def hashes_of(self, paths: list[Path]) -> dict[Path, str]:
+        """For those that exist."""
+        sizes = {path: path.stat().st_size for path in paths if path.is_file()}
+        self.start_hashing(sizes)
+        hashes = {}
+        with self._progress.stage("Verifying models", sum(sizes.values()), "bytes") as advance:
+            for path, size in sizes.items():
+                hashes[path] = self._hashing.pop(path).result()
+                advance(size)
+        return hashes
 
     def missing(self, wanted: Iterable[Wanted]) -> list[Wanted]:
         return [file for file in wanted if not self.path_of(*file).is_file()]
@@ -109,13 +133,7 @@ class ModelStore:
         self._fetch_all(self.missing(wanted) + self._damaged(wanted, self._hashes(wanted)), given)
 
     def _hashes(self, wanted: list[Wanted]) -> dict[Path, str]:
-        paths = [path for path in (self.path_of(*file) for file in wanted) if path.is_file()]
-        hashes = {}
-        with self._progress.stage("Verifying models", sum(path.stat().st_size for path in paths), "bytes") as advance:
-            for path in paths:
-                hashes[path] = sha256_file(path)
-                advance(path.stat().st_size)
-        return hashes
+        return self.hashes_of([self.path_of(*file) for file in wanted])
 
     def _damaged(self, wanted: list[Wanted], hashes: dict[Path, str]) -> list[Wanted]:
         return [file for file in wanted if hashes.get(self.path_of(*file), file.sha256) not in file.accepted]
@@ -175,6 +193,15 @@ class ModelStore:
         else:
             shutil.copyfile(copy, target)
         return sha256_file(target)
+
+
+def _sha256_in_large_steps(path: Path) -> str:
+    """Beside a thread that is importing, each step waits its turn for the interpreter."""
+    digest = hashlib.sha256()
+    with path.open("rb") as stream:
+        while block := stream.read(_HASHED_AT_ONCE):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def pins_in(folder: Path, pins: Iterable[Pin]) -> list[Pin]:

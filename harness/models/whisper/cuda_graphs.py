@@ -9,10 +9,6 @@ import torch
 _USES_BEFORE_CAPTURE = 4  # A guess, not measured: a rare shape would not repay its capture.
 
 
-def has_graphs(device: torch.device) -> bool:
-    return device.type == "cuda"
-
-
 class Replayer:
     """A step must be repeatable, never wait for the device, and leave its results in tensors that outlive it.
 
@@ -20,7 +16,7 @@ class Replayer:
     """
 
     def __init__(self, device: torch.device) -> None:
-        self.captures = has_graphs(device)
+        self.captures = device.type == "cuda"
         self._device = device
         self._uses: Counter[Hashable] = Counter()
         self._graphs: dict[Hashable, torch.cuda.CUDAGraph] = {}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -18,8 +18,8 @@ from harness.metrics.outputs import Output
 from harness.models.adapter import MODEL_RATE, BatchScheduler, Options
 from harness.models.checkpoints import load_strictly, read_safetensors
 from harness.models.spectra import slaney_filters
-from harness.models.torch_adapter import TorchAdapter
-from harness.models.whisper.decoder import DecoderLayers, TokenChooser
+from harness.models.split.adapter import SplittableAdapter
+from harness.models.whisper.decoder import FP32_ROUNDING, DecoderLayers, TokenChooser
 from harness.models.whisper.slots import Decoder, Decoding, Slots
 
 WINDOW_SAMPLES = 30 * MODEL_RATE
@@ -35,7 +35,9 @@ class Speech:
     was_cut: bool
 
 
-class Whisper(TorchAdapter[Speech]):
+class Whisper(SplittableAdapter[Speech]):
+    tolerance = FP32_ROUNDING
+
     def load(self, files: Mapping[str, Path]) -> None:
         self._config = WhisperConfig.from_json_file(files["config.json"])
         self._config._attn_implementation = "sdpa"
@@ -55,17 +57,38 @@ class Whisper(TorchAdapter[Speech]):
             end=self._generation["eos_token_id"],
             most_tokens=min(self._generation["max_length"], self._config.max_target_positions),
         )
-        self.place(self.encoder)
-        self.place(self.decoder.layers)
-        self.place(self.decoder.chooser, torch.float32)
+        for part in (self.encoder, self.decoder.layers, self.decoder.chooser):
+            self.place(part)
         filters = slaney_filters(self._config.num_mel_bins, _FFT_SIZE, MODEL_RATE)
         self._mel_filters = torch.from_numpy(filters).to(self.device, torch.float32)
+
+    def split(self) -> None:
+        from harness.models.split.layers import SplitAudio, SplitSelfAttention, split_linear_layers
+
+        for layer in self.encoder.layers:
+            plain = layer.self_attn
+            projections = (plain.q_proj, plain.k_proj, plain.v_proj)
+            layer.self_attn = SplitSelfAttention(projections, plain.out_proj, plain.num_heads)
+        split_linear_layers(self.encoder)
+        split_linear_layers(self.decoder.layers)
+        self.decoder.layers.audio_attention = SplitAudio(self.encoder.layer_norm)
+
+    def check_values(self, samples: Tensor) -> Tensor:
+        """The best token's lead after each of several given beginnings, in steps enough to be replayed as a graph."""
+        (audio,), prompt = self.encode([Speech(samples, "en", False)]), self.prompt_for("en")
+        given = self._tokenizer.encode(" The tide came in before noon.", add_special_tokens=False).ids
+        decodings = [Decoding(prompt, given[:length]) for length in range(len(given))]
+        slots = Slots(replace(self.decoder, most_tokens=len(prompt + given)), len(decodings))
+        for decoding in decodings:
+            slots.add(decoding, audio)
+        slots.decode()
+        return torch.tensor([decoding.gaps[0] for decoding in decodings])
 
     def batch_size(self, seconds: float) -> int:
         config = self._config
         # The encoder's output, a share of its activations, and the keys and values of the longest transcript.
         values = 4 * config.max_source_positions + 2 * config.decoder_layers * self.decoder.most_tokens
-        per_clip = values * config.d_model * self.dtype.itemsize
+        per_clip = values * config.d_model * torch.float32.itemsize
         return self.fitting(per_clip, min(_MOST_CPU_SLOTS, _CPU_SLOT_BYTES // per_clip))
 
     def scheduler(self, share: float) -> BatchScheduler[Speech]:
@@ -119,7 +142,7 @@ class Whisper(TorchAdapter[Speech]):
         window = torch.hann_window(_FFT_SIZE, device=self.device)
         power = torch.stft(padded, _FFT_SIZE, _HOP, window=window, return_complex=True)[..., :-1].abs() ** 2
         logs = (self._mel_filters @ power).clamp(min=1e-10).log10()
-        return ((torch.maximum(logs, logs.amax(dim=(1, 2), keepdim=True) - 8.0) + 4.0) / 4.0).to(self.dtype)
+        return (torch.maximum(logs, logs.amax(dim=(1, 2), keepdim=True) - 8.0) + 4.0) / 4.0
 
 
 class _Refilling(BatchScheduler[Speech]):

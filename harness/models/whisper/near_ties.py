@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from harness.metrics.outputs import Output
 from harness.models.adapter import BatchScheduler
+from harness.models.whisper.decoder import FP32_ROUNDING
 from harness.models.whisper.greedy import Speech, Whisper
 from harness.models.whisper.slots import Decoding, Slots
 
-FP32_ROUNDING = 5e-4  # In logits. Two fp32 implementations differ by up to about a fifth of this.
 _MOST_PATHS = 32
 
 

@@ -41,15 +41,15 @@ class Slots:
     def __init__(self, decoder: Decoder, count: int) -> None:
         self._decoder = decoder
         self._cache = decoder.layers.new_cache(count, decoder.most_tokens)
-        self._audio = self._cache.new_empty(count, decoder.audio_frames, decoder.layers.embed_tokens.embedding_dim)
+        self._audio = decoder.layers.new_audio(count, decoder.audio_frames)
         self._inputs = self._cache.new_zeros(count, 3, dtype=torch.long)
-        self._choices = self._cache.new_zeros(count, 3, dtype=torch.float32)
+        self._choices = self._cache.new_zeros(count, 3)
         self._replayer = Replayer(self._cache.device)
         self._busy: list[Decoding] = []
 
     def add(self, decoding: Decoding, audio: Tensor) -> None:
         if not self._settle(decoding):
-            self._audio[len(self._busy)] = audio
+            self._audio[len(self._busy)] = self._decoder.layers.audio_attention.kept(audio)
             self._cache[:, :, len(self._busy)].zero_()  # A mask does not hide an earlier clip's overflow.
             self._busy.append(decoding)
 
