@@ -46,7 +46,10 @@ class PlainParaformer:
     def __init__(self, model: Model, device: str) -> None:
         from funasr import AutoModel
 
-        folder, quiet = model.paths["model.pt"].parent, {"disable_update": True, "disable_pbar": True}
+        folder, quiet = (
+            model.paths["model.pt"].parent,
+            {"disable_update": True, "disable_pbar": True, "log_level": "ERROR"},
+        )
         with contained():
             self._funasr = AutoModel(model=str(folder), device=device, ncpu=torch.get_num_threads(), **quiet)
 

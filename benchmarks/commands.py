@@ -58,7 +58,9 @@ def write_job(folder: Path, rows: int, seconds: float) -> Path:
     cache.write(ModelJob.of("embed", models["speaker"]), embedded)
     (folder / "list.jsonl").write_text("\n".join(lines))
     fields = "format: 1\nname: bench\nprotocol: seed-tts\nutterances: list.jsonl\nlanguage: en\nsystems: {ours: ours}\n"
-    (folder / "paper.yaml").write_text(fields + 'claims: [{system: ours, language: en, metric: wer, value: "4.0"}]\n')
+    (folder / "paper.yaml").write_text(fields)
+    wer = 100 * api.run(folder / "paper.yaml", models="small").value("wer")
+    (folder / "paper.yaml").write_text(f'{fields}claims: [{{system: ours, metric: wer, value: "{wer:.2f}"}}]\n')
     return folder / "paper.yaml"
 
 

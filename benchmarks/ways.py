@@ -22,7 +22,7 @@ from harness.workflows.running import execute_on
 REFERENCE, PEERS, PLAIN, DEFAULT = "the reference's way", "the best peers' way", "--precision fp32", "the default"
 WARM_UP_CLIPS = 4
 
-_REFERENCE_CLIPS = 24  # It takes the same time for each.
+_REFERENCE_CLIPS = {"cuda": 24, "cpu": None}  # On a GPU, all of them would take most of the run.
 _PEER_BATCH = {"cuda": 128, "cpu": 8}
 
 
@@ -76,7 +76,7 @@ def _time_baseline(job: Job, way: str) -> Timing:
 
     timed(job.cases[:WARM_UP_CLIPS], 1)
     if way == REFERENCE:
-        return timed(job.cases[:_REFERENCE_CLIPS], 1)
+        return timed(job.cases[: _REFERENCE_CLIPS[job.device]], 1)
     try:
         return timed(job.cases, _PEER_BATCH[job.device])
     except torch.OutOfMemoryError:

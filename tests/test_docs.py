@@ -6,12 +6,16 @@ import shutil
 
 import pytest
 import typer
-from harness.protocols.protocol import settings_of
+import yaml
 
 from harness import __version__, api
 from harness.bundle.pins import all_pins
+from harness.bundle.rules import tables
 from harness.cli.main import app
-from harness.metrics import METRICS, SCALES
+from harness.inputs.faults import Fault
+from harness.inputs.manifests import shipped_manifests
+from harness.metrics import METRICS
+from tests.conftest import keep_rows
 from tests.support.paths import ROOT, SAMPLE, shared
 from tests.support.processes import modules_loaded_by
 
@@ -27,36 +31,87 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
 
 
-def follow(cli, name):
-    lines = [line for block in blocks(name, "sh") for line in block.splitlines() if line.startswith("speech-harness ")]
+def commands_in(text):
+    """Those in blocks, and those inside a sentence or a table."""
+    shown = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", "").splitlines()
+    shown += re.findall(r"`([^`\n]+)`", text)
+    return [line for line in shown if line.startswith("speech-harness ")]
+
+
+def follow(cli, text, runs="/runs"):
+    lines = commands_in("".join(re.findall(r"```sh\n.*?```", text, re.DOTALL)))
     assert lines
-    for words in (shlex.split(line)[1:] for line in lines):
+    for words in (shlex.split(line.replace("/runs", str(runs)))[1:] for line in lines):
         cli(*words, *["--models", "small"] * (words[0] in ("run", "score")))
 
 
+def lay_out_seed_tts(work):
+    """The real layout with a row in each set, under a manifest of the same name that takes so few."""
+    manifest = yaml.safe_load(page("manifests/seed-tts.yaml"))
+    for name, spec in manifest["sets"].items():
+        del spec["rows"]
+        listed = work / "seedtts_testset" / spec["utterances"]
+        shutil.copytree(SAMPLE / "prompts", listed.parent / "prompt-wavs", dirs_exist_ok=True)
+        listed.write_text(f"u1|Wet.|prompt-wavs/john.wav|{'Return the keys.' if name == 'en' else '还钥匙。'}", "utf-8")
+        for output in (f"ours/{name}/seed0/u1.wav", f"ours/{name}/seed1/u1.wav", f"baseline/{name}/u1_0.wav"):
+            (work / "runs" / output).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(SAMPLE / "generated" / "narrowband.wav", work / "runs" / output)
+    (work / "seed-tts").write_text(yaml.safe_dump(manifest, sort_keys=False))
+
+
 def test_an_author_then_a_reviewer_then_an_engineer_follow_the_docs(cli, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(shutil.copytree(SAMPLE, tmp_path / "work"))
-    (tmp_path / "work" / "paper.yaml").write_text(blocks("docs/authors.md", "yaml")[0])
+    monkeypatch.chdir(work := shutil.copytree(SAMPLE, tmp_path / "work"))
+    lay_out_seed_tts(work)
+    (work / "paper.yaml").write_text(blocks("docs/authors.md", "yaml")[0])
     for name in ("docs/authors.md", "docs/auditors.md", "docs/results.md"):
-        follow(cli, name)
-    assert api.claims("paper.yaml", "results.zip").verdicts[0].cell.value == pytest.approx(0.2806, abs=5e-5)
+        follow(cli, page(name), work / "runs")
+    assert [verdict.verdict for verdict in api.claims("own-list").verdicts] == ["matches the bundle"]
     for block in blocks("docs/python.md", "python"):
         exec(block, {})
     assert "Please return the keys before you leave." in capsys.readouterr().out
+
+
+MANUAL_OF_0_1 = """```sh
+speech-harness score meta.lst generated --language en --out first-look
+speech-harness check paper.yaml
+speech-harness pin paper.yaml
+speech-harness run paper.yaml --out results
+speech-harness claims paper.yaml results
+speech-harness keygen my-lab
+speech-harness sign results --key my-lab.key
+speech-harness export results --format zip
+speech-harness export results --format latex --out table.tex
+speech-harness export results --format methods
+speech-harness verify results.zip --key my-lab.pub
+speech-harness audit results.zip --data . --out audit
+speech-harness sign audit --key my-lab.key
+speech-harness compare first-look results:ours
+speech-harness explain results --claim 1.83
+```"""
+
+
+def test_the_manual_of_version_0_1_can_still_be_followed(cli, data, monkeypatch):
+    monkeypatch.chdir(data)
+    keep_rows(data, "plain", "number")
+    with (data / "paper.yaml").open("a") as manifest:
+        manifest.write('claims: [{system: ours, language: en, metric: wer, value: "10.00"}]\n')
+    follow(cli, MANUAL_OF_0_1)
+    assert api.load("results.zip").value("wer", system="ours", language="en") == pytest.approx(0.1)
 
 
 def test_the_listening_test_is_made_as_shown(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "LEMAS-Project").mkdir()
     (tmp_path / "LEMAS-Project" / "audios").symlink_to(shared("lemas-demo"))
-    follow(cli, "docs/protocols.md")
+    follow(cli, page("docs/protocols.md"))
     assert len(list(tmp_path.glob("listening-test/clips/*"))) == 15
 
 
-def test_a_metric_is_one_module_and_one_entry(cli, data, tmp_path, monkeypatch):
+def test_a_metric_is_one_module_and_two_entries(cli, data, tmp_path, monkeypatch):
     exec(blocks("docs/architecture.md", "python")[0], module := {})
-    for registry in (METRICS, SCALES):
-        monkeypatch.setitem(registry, "loudness", module["Loudness"]())
+    rules = yaml.safe_load(blocks("docs/architecture.md", "yaml")[0])["loudness"]
+    monkeypatch.setitem(tables.METRIC_RULES, "loudness", tables.MetricRules(**rules))
+    monkeypatch.setitem(METRICS, "loudness", module["Loudness"]())
     cli("run", data / "paper.yaml", "--metrics", "loudness", "--out", tmp_path / "b")
     assert api.load(tmp_path / "b").rows[2].scores == {"loudness": pytest.approx(54.6054, abs=1e-3)}
     cli("audit", tmp_path / "b", "--data", data)
@@ -85,18 +140,24 @@ def test_every_help_has_an_example_that_parses(cli, words):
 def test_every_command_in_the_docs_parses_and_every_link_leads_somewhere():
     for path in PAGES:
         text = path.read_text("utf-8")
-        shown = "".join(blocks(path, "sh")).splitlines() + re.findall(r"`([^`\n]+)`", text)
-        for line in (line for line in shown if line.startswith("speech-harness ")):
+        for line in commands_in(text):
             assert_parses(line)
         for target in re.findall(r"\]\(([^)#]+)[^)]*\)", text):
             assert (path.parent / target).exists(), f"{path.name}: {target}"
 
 
-def test_the_docs_name_every_setting_pin_and_version():
-    for name, setting in settings_of(METRICS).items():
+def test_the_docs_name_every_setting_pin_flag_fault_manifest_and_version():
+    for name, setting in tables.SETTINGS.items():
         line = next(line for line in page("docs/protocols.md").splitlines() if line.startswith(f"| `{name}` |"))
-        assert all(f"`{value}`" in line for value in setting.values)
+        assert all(f"`{tables.without_revision(value)}`" in line for value in setting.values)
     assert [name for name in all_pins() if f"`{name}`" not in page("LICENSES/models.md")] == []
+    assert [
+        name for name in (*tables.FLAGS, *Fault, *shipped_manifests()) if f"`{name}`" not in page("docs/inputs.md")
+    ] == []
+    never_run = {name for name, pin in all_pins().items() if pin.hashes_from == "public records"}
+    assert (
+        set(re.findall(r"`(.*?)`", page("README.md").partition("never been run")[2].partition("Their")[0])) == never_run
+    )
     assert f"version: {__version__}" in page("CITATION.cff")
     assert f"## {__version__}" in page("CHANGELOG.md")
 
