@@ -168,6 +168,15 @@ def test_what_the_auditor_lacks_is_inconclusive(cli, data, tmp_path, monkeypatch
     assert "its outcome is: inconclusive" in cli("verify", tmp_path / "audit", code=3).out
 
 
+def test_a_claim_to_have_run_out_of_memory_excuses_only_that_metric(cli, scored, key, tmp_path):
+    plain, out_of_memory = scored.bundle.rows[0], {"sim": Exclusion(reason="out-of-memory-audio", declared=False)}
+    honest = plain.model_copy(update={"scores": {"wer": plain.scores["wer"]}, "excluded": out_of_memory})
+    keep_rows(data := shutil.copytree(scored.data, tmp_path / "data"), plain.id)
+    for name, row, code in (("honest", honest, 3), ("false", with_transcript(honest, plain.text), 1)):
+        bundle = with_rows(scored.bundle, [row], tmp_path / name, key, data / "meta.lst")
+        assert "the author's machine ran out of memory" in cli("audit", bundle, "--data", data, code=code).out
+
+
 def test_one_system_released_elsewhere_as_flac_is_audited_and_the_other_is_named(cli, data, tmp_path):
     keep_rows(data, "plain", "number")
     shutil.copytree(data / "generated", data / "baseline")

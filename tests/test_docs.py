@@ -94,9 +94,9 @@ def test_the_manual_of_version_0_1_can_still_be_followed(cli, data, monkeypatch)
     monkeypatch.chdir(data)
     keep_rows(data, "plain", "number")
     with (data / "paper.yaml").open("a") as manifest:
-        manifest.write('claims: [{system: ours, language: en, metric: wer, value: "10.00"}]\n')
+        manifest.write('claims: [{system: ours, language: en, metric: wer, value: "20.00"}]\n')
     follow(cli, MANUAL_OF_0_1)
-    assert api.load("results.zip").value("wer", system="ours", language="en") == pytest.approx(0.1)
+    assert api.load("results.zip").value("wer", system="ours", language="en") == pytest.approx(0.2)
 
 
 def test_the_listening_test_is_made_as_shown(cli, tmp_path, monkeypatch):

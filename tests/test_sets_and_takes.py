@@ -100,12 +100,16 @@ def test_shards_of_sets_and_takes_merge(paper, tmp_path):
     assert (merged.results.fingerprint, api.verify(merged).passed) == (whole.results.fingerprint, True)
 
 
-def test_slips_are_named_before_any_work(cli, paper, tmp_path, empty_store):
+def test_slips_are_named_before_any_work(cli, paper, tmp_path, empty_store, monkeypatch):
     def error(*words, code=2):
         return cli("check", paper, *words, code=code).err
 
     assert "would serve two sets" in error("--system", f"ours={tmp_path}/runs/easy/seed1")
     assert "have no folder" in error("--system", f"ours={tmp_path}/runs/{{set}}/step*", code=4)
+    monkeypatch.chdir(tmp_path)
+    assert f"you may mean {tmp_path}/runs/{{set}}/seed*" in error("--system", "ours=runs/{set}/seed*", code=4)
+    (tmp_path / "runs" / "easy").rename(tmp_path / "runs" / "only-easy")
+    assert "add: --sets easy" in error("--system", f"ours={tmp_path}/runs/only-{{set}}/seed*", code=4)
     assert "names none" in error("--system", "ours=@source")
     assert "no set medium" in error("--sets", "easy,medium")
     assert json.loads(cli("check", paper, "--sets", "easy", "--json").out)["rows"] == 2

@@ -133,12 +133,18 @@ def _outcome(row: Row, metric: str) -> float | str:
     return row.scores[metric] if metric in row.scores else f"no score ({row.excluded[metric].reason})"
 
 
-def why_inconclusive(claimed: Row, found: Row, ours: UnscoredRow, provenance: Provenance) -> str | None:
-    """Where a difference may be nobody's fault. `found` must be scored with no declared exclusions."""
-    if any(why.reason.startswith(Fault.OUT_OF_MEMORY) for why in found.excluded.values()):
-        return "your machine ran out of memory"
-    if any(not why.declared and why.reason.startswith(Fault.OUT_OF_MEMORY) for why in claimed.excluded.values()):
-        return "the author's machine ran out of memory"
+def memory_failures(claimed: Row, found: Row) -> dict[str, str]:
+    """By metric, whose machine ran out. That excuses no other metric. `found` must have no declared exclusions."""
+    failures = {}
+    for row, machine in ((claimed, "the author's machine"), (found, "your machine")):
+        for metric, why in row.excluded.items():
+            if not why.declared and why.reason.startswith(Fault.OUT_OF_MEMORY):
+                failures[metric] = f"{machine} ran out of memory"
+    return failures
+
+
+def why_inconclusive(found: Row, ours: UnscoredRow, provenance: Provenance) -> str | None:
+    """Where any difference may be nobody's fault. `found` must have no declared exclusions."""
     if provenance.imported:
         return "another tool's recogniser need not agree with ours"
     is_read_otherwise = any(file.read_since > provenance.scoring_revision for file in ours.files.values())

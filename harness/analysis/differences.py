@@ -38,10 +38,6 @@ class SetPair:
     b: dict[str, Takes]
     paired: dict[str, tuple[Takes, Takes]]  # Those with the same text, language and given files on both sides.
 
-    @property
-    def is_one_list(self) -> bool:
-        return len(self.paired) == len(self.a) == len(self.b)
-
 
 def same_task(a: Row, b: Row, by_files: bool) -> bool:
     """A file that only one run's metrics needed does not make the lists differ."""

@@ -46,12 +46,6 @@ class SystemExplanation(Record):
     comes_near: bool | None
 
 
-class Explanation(Record):
-    standing: list[str]
-    claim: float | None
-    systems: list[SystemExplanation]
-
-
 def explain_rows(contents: Contents, claim: float | None, language: str | None) -> list[SystemExplanation]:
     """`claim` is in percent. With no language, a set of several is explained by their average."""
     provenance, explained = contents.provenance, []

@@ -63,6 +63,8 @@ def show_audit(record: AuditRecord, as_json: bool) -> None:
         chance = math.floor(record.chance_to_find_one_percent * 1000) / 10
         say(f"If 1% of the rows were false, this sample would hold one {chance:g}% of the time.")
         say("A sample cannot rule out a few false rows, and a few can move a mean. --all can.")
+    if any(each.known_list for each in record.lists):
+        say("The prompts are yours as given. They are the benchmark's only if you took them from its own release.")
     say("No audit can show that a system made this audio, or that it was not picked from several tries.")
     if record.outcome == "passed" and record.skipped_systems:
         return say(f"Passed, except {', '.join(record.skipped_systems)}, which this audit skipped.")

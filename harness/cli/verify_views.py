@@ -1,6 +1,8 @@
 """How the outcome of `verify` looks in a terminal."""
 
 import shlex
+import shutil
+import sys
 from pathlib import Path
 
 from harness.bundle.verification import NEWER, Verification
@@ -31,6 +33,11 @@ def show_verification(verification: Verification, path: Path, as_json: bool) -> 
     return say(*_last_lines(verification, path))
 
 
+def _program() -> str:
+    """`make verify` runs one that is not on the PATH."""
+    return "speech-harness" if shutil.which("speech-harness") else str(Path(sys.executable).with_name("speech-harness"))
+
+
 def _last_lines(verification: Verification, path: Path) -> list[str]:
     signers = "Nothing here shows who made it."
     if names := ", ".join(signer.name for signer in verification.trusted):
@@ -40,6 +47,6 @@ def _last_lines(verification: Verification, path: Path) -> list[str]:
     if not verification.passed:
         return [signers, f"The record is intact. The audit did not pass; its outcome is: {verification.audit_outcome}."]
     if verification.format_1_fingerprint:
-        command = shlex.join(["speech-harness", "export", str(path), "--format", "html"])
+        command = shlex.join([_program(), "export", str(path), "--format", "html"])
         return [signers, f"Passed, except report.html, which was not checked. For a page to trust, run: {command}"]
     return [f"Passed: it is intact and adds up. {signers}"]

@@ -28,7 +28,8 @@ def read_fields(path: Path, lines: list[str]) -> Numbered:
     if rows := read_other_list(path, lines):
         return rows
     if suffix in (".csv", ".tsv"):
-        raise LineFault(path, 1, "no header with the columns id and text, separated by commas, semicolons or tabs")
+        cause = "no header with the columns id and text, separated by commas, semicolons or tabs"
+        raise LineFault(path, 1, f"{cause}; nor a row of ZipVoice's, with four unquoted cells and tabs between")
     return _seed_tts(path, lines)
 
 

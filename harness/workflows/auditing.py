@@ -12,7 +12,7 @@ from harness.analysis import audit as judging
 from harness.bundle.audit_record import AuditRecord, Outcome, RowFinding
 from harness.bundle.contents import AUDIT, RATINGS
 from harness.bundle.manifest import ExclusionIndex
-from harness.bundle.provenance import BUNDLE_FORMAT
+from harness.bundle.provenance import BUNDLE_FORMAT, Provenance
 from harness.bundle.rows import Row
 from harness.bundle.rules.copies import copy_flags
 from harness.bundle.standing import model_label
@@ -203,18 +203,39 @@ def _rescore(
                 declared = {metric: why for metric, why in theirs.excluded.items() if why.declared}
                 flags = tuple(sorted({*bare.flags, *copies[bare.key]}))
                 ours = bare.model_copy(update={"excluded": bare.excluded | declared, "flags": flags})
-                if differences := judging.row_differences(theirs, ours, provenance):
-                    lines = list(differences.values())
-                    only_words = all(name in plan.scales and plan.scales[name].from_transcript for name in differences)
-                    if why := judging.why_inconclusive(theirs, bare, unscored, provenance):
-                        findings.inconclusive.append(_finding(theirs, ours, [*lines, why]))
-                    elif only_words and judging.is_near_tie(theirs, ours, unscored, plan, findings.models, executor):
-                        findings.near_ties.append(_finding(theirs, ours, lines))
-                    else:
-                        findings.differing.append(_finding(theirs, ours, lines))
+                _judge_row(theirs, ours, bare, unscored, provenance, executor, findings)
                 findings.claimed.append(theirs)
                 findings.found.append(ours)
             advance(len(step))
+
+
+def _judge_row(
+    theirs: Row,
+    ours: Row,
+    bare: Row,
+    unscored: UnscoredRow,
+    provenance: Provenance,
+    executor: Executor,
+    findings: _Findings,
+) -> None:
+    """`ours` is the re-scored row with the bundle's declared exclusions, and `bare` the same without them."""
+    differences = judging.row_differences(theirs, ours, provenance)
+    unchecked = []
+    for metric, why in judging.memory_failures(theirs, bare).items():
+        if metric in differences:
+            unchecked += [differences.pop(metric), why]
+    if unchecked:
+        findings.inconclusive.append(_finding(theirs, ours, list(dict.fromkeys(unchecked))))
+    if not differences:
+        return
+    plan, lines = Plan.recorded_in(provenance), list(differences.values())
+    only_words = all(name in plan.scales and plan.scales[name].from_transcript for name in differences)
+    if doubt := judging.why_inconclusive(bare, unscored, provenance):
+        findings.inconclusive.append(_finding(theirs, ours, [*lines, doubt]))
+    elif only_words and judging.is_near_tie(theirs, ours, unscored, plan, findings.models, executor):
+        findings.near_ties.append(_finding(theirs, ours, lines))
+    else:
+        findings.differing.append(_finding(theirs, ours, lines))
 
 
 def _refutes_import(bundle: Bundle, findings: _Findings) -> bool:

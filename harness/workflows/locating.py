@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.bundle.rows import Recording
 from harness.engine.plan import Plan
 from harness.errors import BadInput, OutOfReach, listing
-from harness.inputs.data_folder import names_in
+from harness.inputs.data_folder import DataFolder, names_in
 from harness.inputs.dataset import LocatedRow, generated_files
 from harness.inputs.list_lines import LineFault
 from harness.inputs.listed_files import FileRef, ListedFiles
@@ -53,6 +53,7 @@ def locate_rows(
     if absent:
         raise OutOfReach(
             f"These systems have no folder. Put their audio there, or check --data:{listing(absent)}"
+            + _sets_that_are_whole(rows, evaluation)
             + _missing_listed_files(every_listed)
         )
     _require_one_row_for_each_file(rows)
@@ -99,6 +100,8 @@ def _takes(
     for written in [evaluation.given_folders[system]] if system in evaluation.given_folders else in_manifest:
         if not (found := takes_of(written, set_name, entries, data)):
             absent.append(f"{system}: {data.locate(written.replace(SET, set_name or SET))}")
+            if system in evaluation.given_folders and takes_of(written, set_name, entries, DataFolder.at(Path())):
+                absent[-1] += f" (a relative path starts at --data; you may mean {Path(written).absolute()})"
         takes += found
     if len(set(takes)) < len(takes):
         raise BadInput(f"The system {system} names one folder as two takes.")
@@ -119,6 +122,14 @@ def _require_this_folder(take: Take, entries: Sequence[Entry], found: Listed, li
             raise BadInput(
                 f"{take.folder} has none of the list's audio, which lies one folder down. Name {below.folder}"
             )
+
+
+def _sets_that_are_whole(rows: Sequence[LocatedRow], evaluation: Evaluation) -> str:
+    found, manifest = {(row.set, row.system) for row in rows}, evaluation.manifest
+    whole = [name for name in manifest.sets if all((name, system) in found for system in manifest.systems)]
+    if 0 < len(whole) < len(manifest.sets):
+        return f"\nTo score only the sets that every system has, add: --sets {','.join(whole)}"
+    return ""
 
 
 def _missing_listed_files(listed: Listed) -> str:
