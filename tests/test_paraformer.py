@@ -11,6 +11,7 @@ from harness import api
 from harness.bundle.pins import all_pins
 from harness.bundle.rules.chinese import simplified
 from harness.files import sha256_file
+from harness.models.networks.paraformer import Paraformer
 from harness.models.torch_adapter import seed_of
 from tests.support import seeded
 from tests.support.paths import SAMPLE, shared
@@ -73,6 +74,22 @@ def test_dither_is_seeded_by_the_clip_not_by_the_order(model):
     forward = transcripts(model[1], quiet)
     assert len(set(forward)) == 3
     assert transcripts(model[1], quiet[::-1]) == forward[::-1]
+
+
+def test_the_callers_precision_does_not_reach_the_features_in_the_reading_threads(model, monkeypatch):
+    features, seen = Paraformer._features, set()
+
+    def watched(self, samples):
+        seen.add(torch.backends.mkldnn.matmul.fp32_precision)
+        return features(self, samples)
+
+    monkeypatch.setattr(Paraformer, "_features", watched)
+    torch.set_float32_matmul_precision("medium")
+    try:
+        transcripts(model[1], varied_clips(4))
+        assert (seen, torch.backends.mkldnn.matmul.fp32_precision) == ({"ieee"}, "bf16")
+    finally:
+        torch.set_float32_matmul_precision("highest")
 
 
 def test_a_missing_tensor_is_refused(model, tmp_path):

@@ -28,6 +28,10 @@ class Worker:
     def run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Iterator[Outputs]:
         """Yields each batch's outputs as soon as they exist."""
         adapter, how = self._loaded(model_job)
+        with adapter.running():
+            yield from self._batches(adapter, how, tasks)
+
+    def _batches(self, adapter: Adapter[object], how: Output, tasks: Sequence[Task]) -> Iterator[Outputs]:
         waiting = deque(sorted(tasks, key=lambda task: -task.file.seconds))
         reading: deque[_Read] = deque()
         under_way: dict[str, _Read] = {}

@@ -4,6 +4,7 @@ import importlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -63,6 +64,10 @@ class Adapter(ABC, Generic[Prepared]):
 
     @abstractmethod
     def infer(self, batch: Sequence[Prepared]) -> list[Output]: ...
+
+    def running(self) -> AbstractContextManager[None]:
+        """Held for a whole job, so that settings of the process also hold in the threads that `prepare`."""
+        return nullcontext()
 
     def batch_size(self, seconds: float) -> int:
         """How many clips of this length to take at once."""

@@ -52,15 +52,20 @@ class TorchAdapter(Adapter[Prepared]):
 
     @contextmanager
     def exact(self) -> Iterator[None]:
-        """No TF32, fp16 sums or autocast, whatever the calling program has set; its settings come back afterwards."""
+        """For this thread's inference, with no autocast either."""
+        with self.running(), torch.inference_mode(), torch.autocast(self.device.type, enabled=False), _memory_errors():
+            yield
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """No TF32, bf16 or fp16 sums, whatever the calling program has set; its settings come back afterwards."""
         before = [switch.fp32_precision for switch in _PRECISION_SWITCHES]
         summed_in_fp16 = _BACKENDS.cuda.matmul.allow_fp16_accumulation
         try:
             _BACKENDS.cuda.matmul.allow_fp16_accumulation = False
             for switch in _PRECISION_SWITCHES:
                 switch.fp32_precision = "ieee"
-            with torch.inference_mode(), torch.autocast(self.device.type, enabled=False), _memory_errors():
-                yield
+            yield
         finally:
             _BACKENDS.cuda.matmul.allow_fp16_accumulation = summed_in_fp16
             for switch, precision in zip(_PRECISION_SWITCHES, before, strict=True):
