@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
@@ -51,8 +52,9 @@ def code_sha256() -> str:
 
 @cache
 def package_versions() -> dict[str, str]:
+    """Importing setuptools puts its own copies on the path, which must not make this another environment."""
     versions: dict[str, str] = {}
-    for distribution in metadata.distributions():
+    for distribution in metadata.distributions(path=[folder for folder in sys.path if Path(folder).name != "_vendor"]):
         fields = distribution.metadata
         if "Name" in fields:
             versions.setdefault(fields["Name"].lower().replace("_", "-"), fields["Version"])

@@ -1,4 +1,5 @@
 import shutil
+import sys
 import threading
 from concurrent.futures import Future
 
@@ -11,6 +12,7 @@ from harness.engine.tasks import ModelJob, Task
 from harness.inputs.input_files import InputFile
 from harness.models.networks.ge2e import Ge2e
 from tests.support.bundles import assert_same_rows
+from tests.support.installs import output_of
 from tests.support.processes import modules_loaded_by
 
 
@@ -57,6 +59,11 @@ def test_an_unchanged_run_imports_no_torch(scored, tmp_path):
         "run", scored.data / "paper.yaml", "--models", "small", "--out", tmp_path / "b"
     )
     assert api.load(tmp_path / "b").rows == scored.bundle.rows
+
+
+def test_what_a_program_has_imported_does_not_change_its_environment():
+    listed = "from harness.installation import package_versions; print(package_versions())"
+    assert output_of(sys.executable, "-c", listed) == output_of(sys.executable, "-c", f"import setuptools; {listed}")
 
 
 def test_batches_halve_when_memory_runs_out_and_each_prompt_is_embedded_once(data, fresh_home, scored, monkeypatch):
