@@ -40,7 +40,8 @@ def wheel(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tag(home, wheel):
     """Built from the installed wheel, and used from the checkout too."""
-    return output_of(wheel, "image", "lemas-demo", "--models", "small", cwd=home).strip()
+    options = ["--models", "small", "--metrics", "wer,sim,dnsmos,wdtw"]  # One image then serves most of these tests.
+    return output_of(wheel, "image", "librispeech-edit", *options, cwd=home).strip()
 
 
 @with_engine

@@ -108,6 +108,16 @@ def test_a_run_gives_the_same_rows_and_names_its_arithmetic(cli, data, scored, f
     assert bundle.results.fingerprint == plain.results.fingerprint
 
 
+@pytest.fixture
+def quick_attention(monkeypatch):
+    """The kernel has its own tests, and takes most of the interpreter's time."""
+
+    def attend(projected):
+        return nn.functional.scaled_dot_product_attention(*projected.permute(2, 0, 3, 1, 4)).transpose(1, 2).flatten(2)
+
+    monkeypatch.setattr(layers, "attend", attend)
+
+
 def no_compiler(*arguments):
     raise RuntimeError("Failed to find C compiler.\nMore advice.")
 
@@ -120,7 +130,9 @@ def rounded_to_fp16(left, right):
     ("product", "said"),
     [(no_compiler, "cannot run here (Failed to find C compiler.)."), (rounded_to_fp16, "differ from it by")],
 )
-def test_the_check_at_load_falls_back_to_plain_fp32_and_says_so(cli, data, scored, monkeypatch, product, said):
+def test_the_check_at_load_falls_back_to_plain_fp32_and_says_so(
+    cli, data, scored, monkeypatch, quick_attention, product, said
+):
     monkeypatch.setattr(layers, "fp32_product", product)
     notes, bundle = wer_run(cli, data, "--no-cache")
     assert f"in plain fp32: split products {said}" in notes
@@ -128,7 +140,7 @@ def test_the_check_at_load_falls_back_to_plain_fp32_and_says_so(cli, data, score
     assert bundle.rows[0].transcript == scored.bundle.rows[0].transcript
 
 
-def test_the_long_form_recogniser_splits_too():
+def test_the_long_form_recogniser_splits_too(quick_attention):
     options = {"protocol": "librispeech-edit", "language": "en", "models": "small", "metrics": "wer", "cache": False}
     with split_products_anywhere():
         bundle = api.score(SAMPLE / "meta.lst", SAMPLE / "generated", shard="1/10", **options)
