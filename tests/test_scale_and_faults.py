@@ -58,6 +58,30 @@ def test_three_shards_merge_into_the_rows_of_one_process(cli, job, fresh_home, t
     assert [run.shard for run in merged.provenance.runs] == [(1, 3), (2, 3), (3, 3)]
 
 
+INTERRUPTED_IN_A_FINALISER = """
+import time
+from harness.bundle import verification
+from harness.cli.main import main
+
+class Unloaded:
+    def __del__(self):
+        raise KeyboardInterrupt
+
+def long_job(*arguments):
+    Unloaded()
+    for _ in range(3000):
+        time.sleep(0.01)
+
+verification.verify = long_job
+main()
+"""
+
+
+def test_an_interrupt_that_lands_in_a_finaliser_still_stops_the_command():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED_IN_A_FINALISER, "verify", "b"], capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (130, False)
+
+
 def test_a_run_killed_five_times_ends_with_the_same_rows(job, fresh_home, tmp_path):
     out, before = tmp_path / "b", 0
     moments = [

@@ -1,12 +1,29 @@
-"""Errors that are not ours, as errors that name the next step."""
+"""Errors that are not ours, as errors that name the next step; and interrupts."""
 
 import errno
+import signal
+import sys
+import threading
 
 from harness.errors import BadInput, HarnessError, OutOfReach
 
 EXPECTED = (HarnessError, OSError, MemoryError)
 
+_SECONDS_TO_LEAVE_A_FINALISER = 0.01
 _MISNAMED = (errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.ENAMETOOLONG, errno.ELOOP)
+
+
+def keep_interrupts() -> None:
+    """Python drops a Ctrl-C that lands in a finaliser, as when a model is unloaded, and the run would go on."""
+
+    def send_again(dropped: "sys.UnraisableHookArgs") -> None:
+        if dropped.exc_type is KeyboardInterrupt:
+            threading.Timer(_SECONDS_TO_LEAVE_A_FINALISER, signal.raise_signal, [signal.SIGTERM]).start()
+        else:
+            sys.__unraisablehook__(dropped)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As Ctrl-C, so that a container is stopped too.
+    sys.unraisablehook = send_again
 
 
 def as_harness_error(error: HarnessError | OSError | MemoryError) -> HarnessError:

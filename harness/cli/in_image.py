@@ -4,7 +4,7 @@ import sys
 
 from harness.bundle.archive import Files
 from harness.bundle.contents import AUDIT
-from harness.cli.failures import EXPECTED, as_harness_error
+from harness.cli.failures import EXPECTED, as_harness_error, keep_interrupts
 from harness.container.launcher import ERROR_FILE, EXCHANGE, OUTPUT_PREFIX, REQUEST_FILE, launched_by
 from harness.container.relay import SentProgress
 from harness.errors import INTERRUPTED_EXIT_CODE, CheckFailed
@@ -26,6 +26,7 @@ def _files_from(job: str) -> Files:
 
 
 def main(job: str) -> int:
+    keep_interrupts()
     try:
         for name, data in _files_from(job).items():
             (EXCHANGE / f"{OUTPUT_PREFIX}{name}").write_bytes(data)

@@ -2,7 +2,6 @@
 
 import gc
 import io
-import signal
 import sys
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from typer import Exit, Option, Typer
 
 from harness import __version__
 from harness.cli import reading, scoring, setting_up, trust
-from harness.cli.failures import EXPECTED, as_harness_error
+from harness.cli.failures import EXPECTED, as_harness_error, keep_interrupts
 
 app = Typer(
     help="Score synthetic speech by published protocols, into bundles that anyone can check.",
@@ -45,7 +44,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     gc.set_threshold(100_000)  # Rows hold no cycles, and collecting often takes a fifth of `verify`.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As Ctrl-C, so that a container is stopped too.
+    keep_interrupts()
     try:
         app(prog_name="speech-harness")
     except EXPECTED as cause:
