@@ -20,8 +20,11 @@ def sha256_bytes(data: bytes) -> str:
 
 
 def sha256_file(path: Path) -> str:
+    digest = hashlib.sha256()
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        while block := stream.read(2**25):  # Large, since each step waits its turn beside a thread that is importing.
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def sha256_json(value: object) -> str:

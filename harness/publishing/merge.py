@@ -1,8 +1,6 @@
 """Joins the shards of one run."""
 
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 
 from harness.bundle.contents import Contents, Facts
 from harness.bundle.provenance import Shard, excluded_files
@@ -27,8 +25,8 @@ def merge_shards(shards: Mapping[str, Contents]) -> Facts:
     for test_set in first.provenance.sets:
         sets.append(test_set.model_copy(update={"recognised_as": recognised(listed_in(by_set[test_set.name]))}))
     changes = {"runs": runs, "sets": sets, "excluded_files": excluded_files(rows)}
-    whole = Facts(first.manifest_text, first.manifest, with_copy_flags(rows), (), first.provenance)
-    return replace(whole, provenance=first.provenance.model_copy(update=changes))
+    provenance = first.provenance.model_copy(update=changes)
+    return Facts(first.manifest_text, first.manifest, with_copy_flags(rows), (), provenance)
 
 
 def _in_order(shards: Mapping[str, Contents]) -> list[Contents]:
@@ -40,7 +38,7 @@ def _in_order(shards: Mapping[str, Contents]) -> list[Contents]:
         if numbered.setdefault(shard, path) != path:
             raise BadInput(f"Shard {shard.number}/{shard.of} is given twice: {numbered[shard]} and {path}.")
     _require_one_run(shards)
-    totals = Counter(shard.of for shard in numbered)
+    totals = dict.fromkeys(shard.of for shard in numbered)
     if len(totals) > 1:
         raise BadInput(f"The shards are of runs split {' and '.join(map(str, totals))} ways. Give those of one run.")
     (total,) = totals

@@ -1,6 +1,6 @@
 """Bundles for a paper or a spreadsheet. Each form gives their standing, and what is excluded."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from harness.bundle.contents import Contents
 from harness.bundle.names import visible
@@ -22,19 +22,19 @@ _FURTHER_CELL_FIELDS = ("set", "deviation", "copies", "like_for_like")
 _STANDING_PARTS = ("List", "Scorer", "Coverage")
 
 
-def _identities(bundles: ById) -> Iterator[str]:
+def _identities(
+    bundles: ById, as_code: Callable[[str], str] = str, as_text: Callable[[str], str] = str
+) -> Iterator[str]:
     for bundle_id, bundle in bundles.items():
-        earlier = f" As format 1 printed it: {bundle.format_1_fingerprint}." if bundle.format_1_fingerprint else ""
-        line = f"Fingerprint: {bundle.results.fingerprint}.{earlier} Bundle: {bundle_id}."
-        yield " ".join([line, *revision_notes(bundle.provenance)])
+        sentences = [f"Fingerprint: {as_code(bundle.results.fingerprint)}."]
+        if bundle.format_1_fingerprint:
+            sentences.append(f"As format 1 printed it: {as_code(bundle.format_1_fingerprint)}.")
+        sentences.append(f"Bundle: {as_code(bundle_id)}.")
+        yield " ".join([*sentences, *map(as_text, revision_notes(bundle.provenance))])
 
 
 def markdown(tables: Sequence[PaperTable], bundles: ById) -> str:
-    footer = []
-    for bundle_id, bundle in bundles.items():
-        earlier = f" As format 1 printed it: `{bundle.format_1_fingerprint}`." if bundle.format_1_fingerprint else ""
-        notes = "".join(f" {markdown_text(note)}" for note in revision_notes(bundle.provenance))
-        footer.append(f"Fingerprint: `{bundle.results.fingerprint}`.{earlier} Bundle: `{bundle_id}`.{notes}\n")
+    footer = [f"{line}\n" for line in _identities(bundles, lambda code: f"`{code}`", markdown_text)]
     return "\n".join([*map(as_markdown, tables), *footer])
 
 

@@ -107,26 +107,27 @@ class _Builder:
     def add(self, name: str, bundle: Contents, preference: bool) -> None:
         for set_name, rows in bundle.rows_by_set().items():
             cells = [c for c in bundle.results.cells if c.set == set_name and (c.against is not None) == preference]
-            standing, known = bundle.results.standing_of(set_name), recognised(listed_in(rows))
+            if not cells:
+                continue
+            known, listed = recognised(listed_in(rows)), list_label(rows, ())
             columns: dict[tuple[str, str], Column] = {}
             for cell in cells:
                 if (cell.language, cell.metric) not in columns:
-                    columns[cell.language, cell.metric] = self._column(bundle, rows, cell, known)
+                    columns[cell.language, cell.metric] = self._column(bundle, rows, cell, known, listed)
                 self._enter(columns[cell.language, cell.metric], cell, name, bundle)
-            if cells:
-                parts = standing_parts(standing, bundle.results)
-                whose = [name if len(self._bundles) > 1 else None, set_name]
-                title = f"{', '.join(filter(None, whose))}: " if any(whose) else ""
-                self._standings[title + " ".join(f"{part}: {text}." for part, text in parts.items())] = None
+            parts = standing_parts(bundle.results.standing_of(set_name), bundle.results)
+            whose = [name if len(self._bundles) > 1 else None, set_name]
+            title = f"{', '.join(filter(None, whose))}: " if any(whose) else ""
+            self._standings[title + " ".join(f"{part}: {text}." for part, text in parts.items())] = None
 
-    def _column(self, bundle: Contents, rows: Sequence[Row], cell: Cell, known: str | None) -> Column:
+    def _column(self, bundle: Contents, rows: Sequence[Row], cell: Cell, known: str | None, listed: str) -> Column:
         provenance, scale = bundle.provenance, bundle.provenance.scales[cell.metric]
         own = [row for row in rows if cell.language in (row.language, AVERAGE)]
         scorer, kinds = Scorer(provenance.protocol, {}, [], "", []), {"prompt"}
         if cell.against is None:
             scorer = scorer_of(own, [cell.metric], provenance)
             kinds = tables.files_read_by([cell.metric], tables.with_first_values(provenance.settings))
-        group = (list_label(rows, ()), cell.language)
+        group = (listed, cell.language)
         if group not in self._groups:
             is_alone = len(own) == len(rows) and cell.language != AVERAGE
             title = cell.set or (tables.KNOWN_LISTS[known].title if known else cell.language)

@@ -113,10 +113,8 @@ def _written(
 
 
 def execute(request: RunRequest, progress: Progress) -> Bundle:
-    found, store = (
-        preflight(request.evaluation, request.selection, progress, request.shard),
-        ModelStore(progress=progress),
-    )
+    found = preflight(request.evaluation, request.selection, progress, request.shard)
+    store = ModelStore(progress=progress)
     store.start_hashing(path for choice in found.choices.values() for path in choice.paths_in(store).values())
     with Executor(request.executor, progress) as executor:
         if found.choices:

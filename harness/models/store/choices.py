@@ -83,13 +83,13 @@ def provide_models(choices: Mapping[str, ModelChoice], store: ModelStore) -> dic
     """Fetch what is missing and hash every file."""
     distinct = dict.fromkeys(choices.values())
     hashes = store.provide([file for choice in distinct for file in choice.stored_files()])
+    hashes |= store.hashes_of([path for choice in distinct for path in choice.own_files().values()])
     models = {choice: _model(choice, store, hashes) for choice in distinct}
     return {role: models[choice] for role, choice in choices.items()}
 
 
-def _model(choice: ModelChoice, store: ModelStore, stored_hashes: Mapping[Path, str]) -> Model:
+def _model(choice: ModelChoice, store: ModelStore, hashes: Mapping[Path, str]) -> Model:
     pin, paths = choice.pin, choice.paths_in(store)
-    hashes = {**stored_hashes, **store.hashes_of(list(choice.own_files().values()))}
     files = {}
     for name, path in paths.items():
         digest = hashes[path]

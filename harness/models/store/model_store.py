@@ -1,6 +1,5 @@
 """The model store. A file gets its name here only once it is whole and has a pinned hash."""
 
-import hashlib
 import os
 import shutil
 from collections import defaultdict
@@ -18,8 +17,6 @@ from harness.files import sha256_file
 from harness.installation import home
 from harness.models.store.origins import address_of, fetch_from_origin, other_tools_caches
 from harness.progress import QUIET, Progress
-
-_HASHED_AT_ONCE = 2**25
 
 
 class Wanted(NamedTuple):
@@ -96,7 +93,7 @@ class ModelStore:
         threads = ThreadPoolExecutor()
         for path in paths:
             if path not in self._hashing and path.is_file():
-                self._hashing[path] = threads.submit(_sha256_in_large_steps, path)
+                self._hashing[path] = threads.submit(sha256_file, path)
         threads.shutdown(wait=False)
 
     def hashes_of(self, paths: list[Path]) -> dict[Path, str]:
@@ -193,15 +190,6 @@ class ModelStore:
         else:
             shutil.copyfile(copy, target)
         return sha256_file(target)
-
-
-def _sha256_in_large_steps(path: Path) -> str:
-    """Beside a thread that is importing, each step waits its turn for the interpreter."""
-    digest = hashlib.sha256()
-    with path.open("rb") as stream:
-        while block := stream.read(_HASHED_AT_ONCE):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 def pins_in(folder: Path, pins: Iterable[Pin]) -> list[Pin]:
