@@ -4,17 +4,18 @@ from harness.bundle.results import Cell, Results
 from harness.bundle.rows import Row
 from harness.errors import BadInput, CheckFailed, HarnessError, NeedsNewerVersion, OutOfReach
 from harness.progress import Progress
+from harness.publishing.bundles import Bundle, load, verify
 from harness.publishing.keys import keygen
 from harness.publishing.signing import sign
 from harness.workflows.analysing import claims, compare, explain
 from harness.workflows.auditing import audit
-from harness.workflows.bundles import Bundle, load, merge, verify
 from harness.workflows.checking import check, pin
 from harness.workflows.evaluator import Evaluator, Sample, Scores
 from harness.workflows.exporting import export
 from harness.workflows.images import image
 from harness.workflows.importing import import_results
 from harness.workflows.listening import listen
+from harness.workflows.merging import merge
 from harness.workflows.model_store import fetch_models, list_models, verify_models
 from harness.workflows.preparing import prepare
 from harness.workflows.running import run, score

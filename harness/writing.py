@@ -61,3 +61,12 @@ def write_new_folder(files: Iterable[tuple[str, bytes]], folder: Path, make_room
             old.rename(folder)
         for leftover in (scratch, old):
             shutil.rmtree(leftover, ignore_errors=True)
+
+
+def write_empty_folder(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
+    def require_empty() -> None:
+        if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
+            raise BadInput(f"{folder} exists. Choose another --out, or remove it.")
+
+    require_empty()
+    write_new_folder(files, folder, require_empty)

@@ -9,7 +9,7 @@ from harness.cli import options as o
 from harness.errors import INCOMPLETE_EXIT_CODE, CheckFailed
 
 if TYPE_CHECKING:
-    from harness.workflows.bundles import Bundle
+    from harness.publishing.bundles import Bundle
 
 commands = Typer()
 
@@ -152,30 +152,6 @@ def merge(
 ) -> None:
     """Join shards into one bundle."""
     from harness.cli.bars import Bars
-    from harness.workflows import bundles
+    from harness.workflows import merging
 
-    _finish(bundles.merge(shards, out, force=force, progress=Bars()), out, as_json)
-
-
-@commands.command("import", epilog="Example: speech-harness import wav_res_ref_text.wer --language en --out results")
-def import_(
-    file: Annotated[Path, Argument(metavar="FILE", help="From seed-tts-eval, CV3-Eval, F5-TTS or sglang-omni.")],
-    out: o.Out,
-    utterances: Annotated[Path | None, Option("--list", metavar="LIST", help="Shows which rows are missing.")] = None,
-    language: o.Language = None,
-    name: Annotated[str | None, Option("--name", metavar="NAME", help="The system's.  [default: imported]")] = None,
-    force: o.Force = False,
-    as_json: o.Json = False,
-) -> None:
-    """Check another tool's result file, and make it a bundle."""
-    from harness.cli.bars import Bars
-    from harness.cli.views import show_import
-    from harness.workflows.importing import import_results
-
-    imported = import_results(
-        file, out, utterances=utterances, language=language, name=name, force=force, progress=Bars()
-    )
-    show_import(imported, out, as_json)
-    if imported.findings.has_mismatch and not imported.findings.missing:
-        raise Exit(CheckFailed.exit_code)
-    raise Exit(INCOMPLETE_EXIT_CODE if imported.bundle.results.status == "incomplete" else 0)
+    _finish(merging.merge(shards, out, force=force, progress=Bars()), out, as_json)

@@ -14,20 +14,21 @@ from harness.analysis.compare import Comparison, compare_sides
 from harness.analysis.differences import Side
 from harness.analysis.explain import SystemExplanation, explain_rows
 from harness.analysis.gate import gate_findings, parse_margins
+from harness.arguments import PathLike, as_path
 from harness.bundle.manifest import Claim, Manifest
 from harness.bundle.names import language_code
 from harness.bundle.provenance import Scale
 from harness.bundle.rules import tables
 from harness.engine.plan import current_protocol
 from harness.errors import BadInput, CheckFailed, listing
+from harness.evaluation.preflight import read_set_list
 from harness.inputs.checksums import read_checksums
 from harness.inputs.listed_files import ListedFiles
 from harness.inputs.manifests import read_manifest, shipped_manifests
+from harness.locating.evaluation import Evaluation, evaluation_of
+from harness.publishing.bundles import Bundle, BundleLike, load
 from harness.records import Record
 from harness.report.standing import standing_lines
-from harness.workflows.bundles import Bundle, BundleLike, load
-from harness.workflows.preflight import read_set_list
-from harness.workflows.request import Evaluation, PathLike, as_path, evaluation_of
 
 
 class ClaimsReport(Record):

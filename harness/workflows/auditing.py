@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.analysis import audit as judging
+from harness.arguments import Names, PathLike, as_list, as_path
+from harness.audit.inputs import AuditInputs, find_inputs, parse_lists
 from harness.bundle.audit_record import AuditRecord, Outcome, RowFinding
 from harness.bundle.contents import AUDIT, RATINGS
 from harness.bundle.manifest import ExclusionIndex
@@ -23,22 +25,21 @@ from harness.engine.plan import Plan, choose_models, require_languages
 from harness.engine.provenance import container_record, harness_record, now
 from harness.engine.scoring import score_rows
 from harness.errors import BadInput, CheckFailed, OutOfReach
+from harness.evaluation.mounts import pins_in_image, readable_paths
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import LocatedRow, UnscoredRow, inspect_rows, without_scores
 from harness.inputs.ratings import RatingsFiles
 from harness.installation import require_whole_install
+from harness.locating.evaluation import parse_systems
+from harness.locating.recorded import require_systems
 from harness.metrics import METRICS
 from harness.models.store.choices import Model, ModelChoice, as_options, parse_choices, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, NotesOnly, Progress
+from harness.publishing.bundles import Bundle, document, load
 from harness.publishing.folders import require_apart, require_free, sealed, write_folder
 from harness.records import Record
 from harness.report.standing import status_text
-from harness.workflows.audit_inputs import AuditInputs, find_inputs, parse_lists
-from harness.workflows.bundles import Bundle, document, load
-from harness.workflows.images import pins_in_image, readable_paths
-from harness.workflows.recorded_files import require_systems
-from harness.workflows.request import Names, PathLike, as_list, as_path, parse_systems
 
 DEFAULT_SAMPLE = 300
 

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from harness.arguments import Names, PathLike, as_path
 from harness.bundle.manifest import ExclusionIndex, parse_manifest
 from harness.bundle.rules.copies import with_copy_flags
 from harness.bundle.rules.tables import WER
 from harness.bundle.rules.transcripts import fits_script
 from harness.engine.scoring import needs_and_faults
 from harness.errors import BadInput, CheckFailed, listing
+from harness.evaluation.preflight import Preflight, checksum_mismatches, input_hashes, preflight
+from harness.evaluation.request import Selection
 from harness.files import format_checksums
 from harness.inputs.checksums import read_checksums
 from harness.inputs.data_folder import DataFolder
@@ -17,10 +20,9 @@ from harness.inputs.dataset import UnscoredRow, inspect_rows, without_scores
 from harness.inputs.input_files import InputFile
 from harness.inputs.manifests import ManifestFile, read_manifest
 from harness.inputs.ratings import RatingsFiles, listening_test_id
+from harness.locating.evaluation import Evaluation, evaluation_of, open_evaluation
 from harness.progress import QUIET, Progress
 from harness.records import Record, omitted_if_none
-from harness.workflows.preflight import Preflight, checksum_mismatches, input_hashes, preflight
-from harness.workflows.request import Evaluation, Names, PathLike, Selection, as_path, evaluation_of, open_evaluation
 from harness.writing import write_atomically
 
 _DEFAULT_CHECKSUMS = "inputs.sha256"

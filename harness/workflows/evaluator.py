@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from harness.arguments import Names, PathLike
 from harness.bundle.manifest import ExclusionIndex
 from harness.bundle.results import Cell
 from harness.bundle.rows import Row
@@ -15,16 +16,17 @@ from harness.engine.executor import Executor, ExecutorOptions
 from harness.engine.plan import choose_models, current_protocol, make_plan, require_languages
 from harness.engine.scoring import score_rows
 from harness.errors import BadInput
+from harness.evaluation.preflight import preflight
+from harness.evaluation.request import RunRequest, Selection
 from harness.inputs.arrays import Audio, file_in_memory
 from harness.inputs.dataset import UnscoredRow, with_lossy_copies_marked
 from harness.inputs.utterances import make_utterance
 from harness.installation import require_whole_install
+from harness.locating.evaluation import evaluation_of_folder
 from harness.models.store.choices import Model, ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
-from harness.workflows.bundles import Bundle, save
-from harness.workflows.preflight import preflight
-from harness.workflows.request import Names, PathLike, RunRequest, Selection, evaluation_of_folder
+from harness.publishing.bundles import Bundle, save
 from harness.workflows.running import DEFAULT_SYSTEM, execute_on
 
 

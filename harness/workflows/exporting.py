@@ -1,31 +1,28 @@
 """`export`: files for people, outside a bundle."""
 
-import base64
 import os
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from harness.arguments import Names, PathLike, as_list, as_path
 from harness.bundle.archive import CHECKSUMS, SIGNATURES, Files, read_archive
 from harness.bundle.contents import AUDIT, PROVENANCE
-from harness.bundle.rows import Row, grouped
-from harness.errors import BadInput, CheckFailed, HarnessError
+from harness.errors import BadInput, HarnessError
 from harness.files import sha256_file
 from harness.inputs.data_folder import DataFolder, absolute
-from harness.inputs.input_files import AUDIO_KINDS, InputFile, inspect_file
-from harness.inputs.playable import playable
+from harness.locating.evaluation import parse_systems
 from harness.progress import QUIET, Progress
+from harness.publishing.bundles import Bundle, BundleLike, load
 from harness.publishing.folders import keep_aside, require_apart, zipped
 from harness.publishing.soundness import require_sound
 from harness.report import exports
 from harness.report.page import render_report
 from harness.report.paper_table import paper_tables
 from harness.report.published import quoted_rows
+from harness.report.report_audio import report_audio
 from harness.report.seed_tts_files import seed_tts_files
-from harness.workflows.bundles import Bundle, BundleLike, load
-from harness.workflows.recorded_files import RecordedFiles, entries_of, require_systems
-from harness.workflows.request import Names, PathLike, as_list, as_path, parse_systems
-from harness.writing import write_atomically, write_new_folder
+from harness.writing import write_atomically, write_empty_folder
 
 _SUFFIXES = {
     "markdown": (".md", ".markdown", ".txt"),
@@ -40,7 +37,6 @@ _SUFFIXES = {
 _TEXT_FORMATS = ("markdown", "latex", "csv", "rows-csv", "methods")
 _OUR_BEGINNINGS = (b"| System |", b"| At 0 |", exports.LATEX_START.encode(), b"system,", b"We measured ")
 _MOST_DIGITS = 9
-_MOST_AUDIO_BYTES = 48 * 2**20
 
 
 def export(
@@ -78,7 +74,7 @@ def export(
         write_atomically(target, zipped(files))
     elif format == "html":
         loaded, folders = load(given[0]), parse_systems(as_list(systems), folder_is_optional=True)
-        clips = _clips(loaded, DataFolder.at(data or "."), folders, progress) if data or folders else {}
+        clips = report_audio(loaded, DataFolder.at(data or "."), folders, progress) if data or folders else {}
         write_atomically(target, render_report(loaded, {"bundle_id": loaded.id, **clips}))
     else:
         write_atomically(target, _text(given, format, digits, with_published, as_list(quote)).encode())
@@ -146,61 +142,3 @@ def _has_other_signatures(target: Path, files: Files) -> bool:
     except HarnessError:
         return zipfile.is_zipfile(target)  # Some other zip, which may be as hard to get back.
     return any(name.startswith(SIGNATURES) and files.get(name) != data for name, data in there.items())
-
-
-def write_empty_folder(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
-    def require_empty() -> None:
-        if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
-            raise BadInput(f"{folder} exists. Choose another --out, or remove it.")
-
-    require_empty()
-    write_new_folder(files, folder, require_empty)
-
-
-def _worst_first(rows: Sequence[Row], bundle: Bundle) -> list[Row]:
-    """Each system's worst row by each metric in each language, then its second worst, and so on."""
-    ranks = {row.key: len(rows) for row in rows}
-    for metric in bundle.provenance.metrics:
-        is_higher_better = bundle.provenance.scales[metric].better == "higher"
-        for own in grouped(rows, lambda row: (row.system, row.set, row.language)).values():
-            scored = [row for row in own if metric in row.scores]
-            scored.sort(key=lambda row: row.scores[metric], reverse=not is_higher_better)
-            for rank, row in enumerate(scored):
-                ranks[row.key] = min(ranks[row.key], rank)
-    return sorted(rows, key=lambda row: ranks[row.key])
-
-
-def _clips(bundle: Bundle, data: DataFolder, folders: Mapping[str, str], progress: Progress) -> dict[str, object]:
-    """As many rows' audio as a page can hold. Only audio that has the recorded hash goes into it."""
-    require_systems(bundle, list(folders))
-    files, rows = RecordedFiles(bundle, data), [row for row in bundle.rows if not folders or row.system in folders]
-    generated = [row for row in rows if not row.recording and row.sha256_of("audio")]
-    by_take = grouped(generated, lambda row: (row.system, row.set, row.take))
-    takes = {key: files.take_of(own, folders.get(key[0])) for key, own in by_take.items()}
-
-    def file_of(row: Row, kind: str) -> InputFile:
-        recorded = row.inputs[kind]
-        if kind == "audio" and not row.recording:
-            paths = files.listings.audio_of(takes[row.system, row.set, row.take], entries_of([row])[0])
-        else:
-            paths = list(filter(None, [files.listed_file(kind, recorded)]))
-        for file in (inspect_file(recorded.path, path) for path in paths):
-            if file.is_recorded_as(recorded):
-                return file
-        raise CheckFailed(f"{recorded.path} is missing or is not the file that was scored. Check --data and --system.")
-
-    numbers = {row.key: number for number, row in enumerate(bundle.rows)}
-    clips, by_row, size = dict[str, str](), dict[int, dict[str, str]](), 0
-    for row in _worst_first(rows, bundle):
-        if size > _MOST_AUDIO_BYTES:
-            progress.note(f"The page holds the audio of the worst {len(by_row):,} of {len(rows):,} rows.")
-            break
-        by_row[numbers[row.key]] = {}
-        for kind in (kind for kind in AUDIO_KINDS if row.sha256_of(kind)):
-            digest = row.sha256_of(kind) or ""
-            if digest not in clips and not (file := file_of(row, kind)).fault:
-                clips[digest] = base64.b64encode(playable(file)).decode()
-                size += len(clips[digest])
-            if digest in clips:
-                by_row[numbers[row.key]][kind] = digest
-    return {"clips": clips, "rows": by_row}

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from harness.analysis.claims import half_unit
 from harness.analysis.dialects import AVERAGES
+from harness.arguments import PathLike, as_path
 from harness.bundle.contents import Facts
 from harness.bundle.manifest import parse_manifest
 from harness.bundle.names import language_code
@@ -23,16 +24,15 @@ from harness.engine.plan import Plan, make_plan
 from harness.engine.provenance import make_provenance, run_record
 from harness.engine.scoring import Scored
 from harness.errors import BadInput
+from harness.evaluation.preflight import require_fitting_script
 from harness.inputs.faults import Fault, Unscorable
 from harness.inputs.manifests import manifest_text
 from harness.inputs.result_files import PrintedTotal, ResultFile, ResultRow, read_result_file
 from harness.inputs.utterances import Entry, UtteranceList, make_utterance, read_list
 from harness.progress import QUIET, Progress
+from harness.publishing.bundles import Bundle, assemble, save
 from harness.publishing.folders import require_free
 from harness.records import Record
-from harness.workflows.bundles import Bundle, assemble, save
-from harness.workflows.preflight import require_fitting_script
-from harness.workflows.request import PathLike, as_path
 
 _SYSTEM = "imported"
 

@@ -2,16 +2,18 @@
 
 from pathlib import Path
 
+from harness.arguments import Names, PathLike, as_path
 from harness.bundle.manifest import ExclusionIndex
 from harness.errors import BadInput, listing
+from harness.evaluation.preflight import preflight
+from harness.evaluation.request import Selection
 from harness.inputs.dataset import without_scores
 from harness.inputs.ratings import listening_test_id
+from harness.locating.evaluation import open_evaluation
 from harness.progress import QUIET, Progress
 from harness.report.listening import PAGE, listening_files, make_trials
 from harness.workflows.checking import checked_inputs
-from harness.workflows.exporting import write_empty_folder
-from harness.workflows.preflight import preflight
-from harness.workflows.request import Names, PathLike, Selection, as_path, open_evaluation
+from harness.writing import write_empty_folder
 
 
 def listen(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from harness.arguments import Names, PathLike, as_list
 from harness.bundle.pins import Pin, all_pins
 from harness.bundle.rules.tables import PROTOCOLS, ROLES
 from harness.errors import OutOfReach, listing
@@ -12,7 +13,6 @@ from harness.models.store.model_store import ModelStore, every_file, pin_named, 
 from harness.models.store.origins import address_of
 from harness.progress import QUIET, Progress
 from harness.records import Record
-from harness.workflows.request import Names, PathLike, as_list
 
 _SETS = {
     "official": [

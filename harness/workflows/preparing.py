@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from harness.arguments import PathLike
 from harness.bundle.rules.tables import PROTOCOLS
 from harness.download import DownloadFailed, download
 from harness.errors import BadInput, CheckFailed, OutOfReach
@@ -12,7 +13,6 @@ from harness.inputs import lemas_data
 from harness.inputs.checksums import read_checksums
 from harness.inputs.manifests import read_manifest
 from harness.progress import QUIET, Progress
-from harness.workflows.request import PathLike
 from harness.writing import write_atomically
 
 BENCHMARKS = ("lemas", "lemas-demo", "lemas-edit")

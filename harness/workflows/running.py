@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from harness.arguments import Names, PathLike, as_path
 from harness.bundle.archive import Archive
 from harness.bundle.contents import Facts
 from harness.bundle.manifest import ExclusionIndex
@@ -16,26 +17,19 @@ from harness.engine.provenance import make_provenance, run_record
 from harness.engine.scoring import score_rows
 from harness.engine.shards import parse_shard
 from harness.errors import BadInput
+from harness.evaluation.mounts import pins_in_image, readable_paths
+from harness.evaluation.preflight import Preflight, preflight
+from harness.evaluation.request import RunRequest, Selection
 from harness.inputs.dataset import without_scores
 from harness.inputs.ratings import listening_test_id
 from harness.installation import require_whole_install
+from harness.locating.evaluation import evaluation_of_folder, open_evaluation
 from harness.models.store.choices import Model, ModelChoice, as_options, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
+from harness.publishing.bundles import Bundle, assemble, opened, save
 from harness.publishing.folders import require_free
-from harness.workflows.bundles import Bundle, assemble, opened, save
 from harness.workflows.checking import checked_inputs
-from harness.workflows.images import pins_in_image, readable_paths
-from harness.workflows.preflight import Preflight, preflight
-from harness.workflows.request import (
-    Names,
-    PathLike,
-    RunRequest,
-    Selection,
-    as_path,
-    evaluation_of_folder,
-    open_evaluation,
-)
 
 DEFAULT_SYSTEM = "system"
 

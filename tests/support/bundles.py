@@ -20,10 +20,10 @@ from harness.bundle.standing import listed_in, recognised
 from harness.engine.plan import choose_models, make_plan
 from harness.engine.provenance import make_provenance, run_record
 from harness.engine.scoring import Scored
+from harness.publishing.bundles import assemble, save
 from harness.publishing.folders import sealed, write_folder
 from harness.publishing.keys import read_private_key
 from harness.publishing.signing import make_signature
-from harness.workflows.bundles import assemble, save
 
 
 def digest(text):

@@ -1,42 +1,20 @@
-"""What to score and with which models, in a form that can cross into the container."""
+"""A manifest as the command line changed it, with the folders where its files lie."""
 
 import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
+from harness.arguments import Names, PathLike, as_list, as_path, split_names
 from harness.bundle.manifest import Manifest, parse_document, parse_manifest
-from harness.bundle.provenance import Shard
-from harness.engine.executor import ExecutorOptions
-from harness.engine.plan import ModelSet
 from harness.errors import BadInput
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.manifests import ManifestFile, manifest_text, read_manifest
 from harness.inputs.system_folders import SET, has_wildcard
-from harness.models.store.choices import ModelChoice, parse_choices
 from harness.records import Record
 
-PathLike = Path | str
-Names = Sequence[str] | str
-"""Several values of an option, or one alone."""
-
 EVERY_TAKE = "take-*"
-
-
-def as_path(given: object, what: str) -> Path:
-    if not isinstance(given, str | os.PathLike):
-        raise BadInput(f"{what} must be a path, not {type(given).__name__}.")
-    return Path(given)
-
-
-def as_list(given: Names | os.PathLike[str] | Sequence[PathLike]) -> list[str]:
-    return [str(given)] if isinstance(given, str | os.PathLike) else [str(each) for each in given]
-
-
-def split_names(given: Names | None) -> list[str] | None:
-    """Commas separate names too."""
-    return None if given is None else [name.strip() for each in as_list(given) for name in each.split(",")]
 
 
 class Evaluation(Record):
@@ -48,26 +26,6 @@ class Evaluation(Record):
     checksums: Path | None = None
     given_folders: dict[str, str] = {}  # By system. Where they lie is not recorded, since it could name the user.
     working_folder: Path | None = None  # With no data folder given, a list may name files anywhere, also from here.
-
-
-class Selection(Record):
-    models: ModelSet = "official"
-    metrics: Sequence[str] | None = None
-    chosen: Mapping[str, ModelChoice] = {}
-
-    @classmethod
-    def parse(cls, models: str, metrics: Names | None, model: Names) -> Self:
-        if models != "official" and models != "small":
-            raise BadInput(f"--models {models}: give official or small.")
-        names = [name.lower() for name in split_names(metrics) or ()]
-        return cls(models=models, metrics=names or None, chosen=parse_choices(as_list(model)))
-
-
-class RunRequest(Record):
-    evaluation: Evaluation
-    selection: Selection
-    executor: ExecutorOptions
-    shard: Shard | None = None
 
 
 def open_evaluation(

@@ -13,8 +13,8 @@ from harness.inputs.list_lines import LineFault
 from harness.inputs.listed_files import FileRef, ListedFiles
 from harness.inputs.system_folders import ID, READABLE_SUFFIXES, SET, Listings, Take, takes_of
 from harness.inputs.utterances import Entry, UtteranceList
+from harness.locating.evaluation import EVERY_TAKE, Evaluation
 from harness.progress import Progress
-from harness.workflows.request import EVERY_TAKE, Evaluation
 
 Listed = list[dict[str, FileRef]]
 """For each entry of a list, its files by kind."""

@@ -1,21 +1,19 @@
-"""Making, saving, loading, verifying and merging bundles."""
+"""Assembling, saving, loading and verifying bundles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
+from harness.arguments import PathLike, as_list, as_path
 from harness.bundle import contents as c
 from harness.bundle import verification
 from harness.bundle.archive import Archive, Files, id_of, read_archive
 from harness.bundle.verification import Verification, verify_archive
 from harness.errors import BadInput
 from harness.progress import QUIET, Progress
-from harness.publishing.folders import require_apart, require_free, sealed, write_folder
-from harness.publishing.merge import merge_shards
+from harness.publishing.folders import sealed, write_folder
 from harness.publishing.soundness import require_sound
 from harness.records import Record
 from harness.report.page import render_report
-from harness.workflows.request import PathLike, as_list, as_path
 
 
 @dataclass(frozen=True)
@@ -90,17 +88,3 @@ def verify(path: BundleLike, keys: Sequence[PathLike] | PathLike = ()) -> Verifi
     if isinstance(path, Bundle):
         return verify_archive(Archive(path.files, [], ""), verification.key_ids(as_list(keys)))[0]
     return verification.verify(as_path(path, "A bundle"), as_list(keys))
-
-
-def merge(
-    shards: Sequence[PathLike], out: PathLike | None = None, *, force: bool = False, progress: Progress = QUIET
-) -> Bundle:
-    """Join the shards of one run into the bundle that a single process would have written."""
-    paths = as_list(shards)
-    if out is not None:
-        for path in paths:
-            require_apart(Path(out), Path(path))
-        require_free(Path(out), force)
-    if not paths or len(set(paths)) < len(paths):
-        raise BadInput("A shard is given twice, or none is given. Name each shard once.")
-    return save(assemble(merge_shards({path: load(path) for path in paths})), out, force, progress)

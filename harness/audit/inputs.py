@@ -13,15 +13,15 @@ from harness.bundle.rules import tables
 from harness.bundle.standing import listed_in, recognised
 from harness.engine.plan import Plan
 from harness.errors import BadInput, OutOfReach
+from harness.evaluation.preflight import read_set_list
 from harness.files import sha256_bytes
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import LocatedRow, generated_files
 from harness.inputs.listed_files import FileRef, ListedFiles
 from harness.inputs.system_folders import ID
 from harness.inputs.utterances import Entry
-from harness.workflows.locating import recorded_files
-from harness.workflows.preflight import read_set_list
-from harness.workflows.recorded_files import RecordedFiles, entries_of
+from harness.locating.recorded import RecordedFiles, entries_of
+from harness.locating.rows import recorded_files
 
 
 @dataclass

@@ -12,6 +12,7 @@ from harness.bundle.rules.transcripts import fits_script
 from harness.bundle.standing import recognised
 from harness.engine.plan import Plan, choose_models, current_protocol, make_plan, require_languages, settings_under
 from harness.errors import BadInput, OutOfReach, listing
+from harness.evaluation.request import Selection
 from harness.files import sha256_file
 from harness.inputs.checksums import mismatches, read_checksums
 from harness.inputs.data_folder import DataFolder
@@ -20,10 +21,10 @@ from harness.inputs.input_files import FILE_KINDS
 from harness.inputs.other_lists import side_files
 from harness.inputs.ratings import RatingsFiles
 from harness.inputs.utterances import UtteranceList, read_list
+from harness.locating.evaluation import Evaluation
+from harness.locating.rows import locate_rows
 from harness.models.store.choices import ModelChoice
 from harness.progress import Progress
-from harness.workflows.locating import locate_rows
-from harness.workflows.request import Evaluation, Selection
 
 Lists = Mapping[str | None, UtteranceList]
 

@@ -1,0 +1,1 @@
+"""The steps that `run`, `score`, `check` and `audit` share."""

@@ -1,0 +1,66 @@
+"""The audio that a copy of the report holds."""
+
+import base64
+from collections.abc import Mapping, Sequence
+
+from harness.bundle.contents import Contents
+from harness.bundle.rows import Row, grouped
+from harness.errors import CheckFailed
+from harness.inputs.data_folder import DataFolder
+from harness.inputs.input_files import AUDIO_KINDS, InputFile, inspect_file
+from harness.inputs.playable import playable
+from harness.locating.recorded import RecordedFiles, entries_of, require_systems
+from harness.progress import Progress
+
+_MOST_AUDIO_BYTES = 48 * 2**20
+
+
+def _worst_first(rows: Sequence[Row], bundle: Contents) -> list[Row]:
+    """Each system's worst row by each metric in each language, then its second worst, and so on."""
+    ranks = {row.key: len(rows) for row in rows}
+    for metric in bundle.provenance.metrics:
+        is_higher_better = bundle.provenance.scales[metric].better == "higher"
+        for own in grouped(rows, lambda row: (row.system, row.set, row.language)).values():
+            scored = [row for row in own if metric in row.scores]
+            scored.sort(key=lambda row: row.scores[metric], reverse=not is_higher_better)
+            for rank, row in enumerate(scored):
+                ranks[row.key] = min(ranks[row.key], rank)
+    return sorted(rows, key=lambda row: ranks[row.key])
+
+
+def report_audio(
+    bundle: Contents, data: DataFolder, folders: Mapping[str, str], progress: Progress
+) -> dict[str, object]:
+    """As many rows' audio as a page can hold. Only audio that has the recorded hash goes into it."""
+    require_systems(bundle, list(folders))
+    files, rows = RecordedFiles(bundle, data), [row for row in bundle.rows if not folders or row.system in folders]
+    generated = [row for row in rows if not row.recording and row.sha256_of("audio")]
+    by_take = grouped(generated, lambda row: (row.system, row.set, row.take))
+    takes = {key: files.take_of(own, folders.get(key[0])) for key, own in by_take.items()}
+
+    def file_of(row: Row, kind: str) -> InputFile:
+        recorded = row.inputs[kind]
+        if kind == "audio" and not row.recording:
+            paths = files.listings.audio_of(takes[row.system, row.set, row.take], entries_of([row])[0])
+        else:
+            paths = list(filter(None, [files.listed_file(kind, recorded)]))
+        for file in (inspect_file(recorded.path, path) for path in paths):
+            if file.is_recorded_as(recorded):
+                return file
+        raise CheckFailed(f"{recorded.path} is missing or is not the file that was scored. Check --data and --system.")
+
+    numbers = {row.key: number for number, row in enumerate(bundle.rows)}
+    clips, by_row, size = dict[str, str](), dict[int, dict[str, str]](), 0
+    for row in _worst_first(rows, bundle):
+        if size > _MOST_AUDIO_BYTES:
+            progress.note(f"The page holds the audio of the worst {len(by_row):,} of {len(rows):,} rows.")
+            break
+        by_row[numbers[row.key]] = {}
+        for kind in (kind for kind in AUDIO_KINDS if row.sha256_of(kind)):
+            digest = row.sha256_of(kind) or ""
+            if digest not in clips and not (file := file_of(row, kind)).fault:
+                clips[digest] = base64.b64encode(playable(file)).decode()
+                size += len(clips[digest])
+            if digest in clips:
+                by_row[numbers[row.key]][kind] = digest
+    return {"clips": clips, "rows": by_row}
