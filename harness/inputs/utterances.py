@@ -38,6 +38,7 @@ class Entry:
     line: int
     paths: Mapping[str, str]  # By column, as written.
     written_id: str
+    prompt_text: str | None = None  # What the prompt says. No score depends on it.
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,9 @@ def read_list(path: Path, language: str | None, known_languages: Collection[str]
                 utterance = make_utterance(fields, language, known_languages, compose)
                 if utterance.id in entries:
                     raise ValueError(f"the ID {utterance.id} is already used on line {entries[utterance.id].line}")
-                entries[utterance.id] = Entry(
-                    utterance, number, _paths(fields), fields["id"].strip().replace("\\", "/")
-                )
+                written_id = fields["id"].strip().replace("\\", "/")
+                prompt_text = _checked("prompt_text", fields.get("prompt_text", "")) or None
+                entries[utterance.id] = Entry(utterance, number, _paths(fields), written_id, prompt_text)
             except ValueError as cause:
                 faults.append(str(LineFault(path, number, str(cause))))
             if len(entries) + len(faults) > MOST_ROWS:
