@@ -76,7 +76,7 @@ def test_accents_are_composed_unless_the_protocol_keeps_them(tmp_path):
         ("a.lst", "\n\n", "no rows"),
         ("a.csv", "id,text\na,Hello, there\n", r"line 2: 3 cell\(s\) under a header of 2"),
         ("a.csv", 'id,text\na,"Stop\nb,there"\n', "line 2: its quotation marks do not pair up"),
-        ("a.csv", "name,sentence\na,b\n", "no header with the columns id and text"),
+        ("a.csv", "name,sentence\na,b\n", "no column for the id. It has: name, sentence. .* --columns id=name"),
         ("a.csv", "id,text,Text\na,b,c\n", "a column appears twice"),
         ("a.csv", "id,text,language\na,b,de\n", "line 2: the protocol has no language 'de'"),
         ("a.jsonl", '{"id":"a","text":"b"}\n{"id":', "line 2: expected one JSON object"),

@@ -1,116 +1,74 @@
-"""The layouts of a test list, each read into numbered lines of named fields."""
+"""Tells which layout a test list has, and reads it into numbered rows of named fields."""
 
-import csv
-import json
-import re
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
-from harness.inputs.list_lines import AUDIO_PATH, LineFault, Numbered
-from harness.inputs.other_lists import read_other_list
+from harness.errors import BadInput
+from harness.files import sha256_file
+from harness.inputs import other_lists
+from harness.inputs.arrow_lists import arrow_rows, is_arrow_list
+from harness.inputs.columns import Columns, are_positions
+from harness.inputs.delimited import Header, find_header, first_line_as_header, numbered_header, table_rows
+from harness.inputs.json_rows import json_rows
+from harness.inputs.list_columns import ROW_NUMBERS, choose_columns, require_id_and_text
+from harness.inputs.list_lines import Numbered, filled_lines, read_lines
 
-_SEED_TTS_LAYOUTS = {
-    2: ("id", "text"),
-    3: ("id", "text", "prompt"),
-    4: ("id", "prompt_text", "prompt", "text"),
-    5: ("id", "prompt_text", "prompt", "text", "reference"),
+_ARROW_FORMATS = ("parquet", "arrow")
+_TEXT_READERS: dict[str, Callable[[Path, list[str]], Numbered]] = {
+    "seed-tts": other_lists.seed_tts_rows,
+    "jsonl": json_rows,
+    "nemo": json_rows,
+    "omnivoice": json_rows,
+    "ljspeech": other_lists.ljspeech_rows,
+    "zipvoice": other_lists.zipvoice_rows,
+    "librispeech-pc": other_lists.librispeech_pc_rows,
+    "kaldi": other_lists.kaldi_rows,
+    "minimax": other_lists.minimax_rows,
 }
-_SEED_TTS_ORDER = "The fields are: id|prompt text|prompt audio|text, or id|text|prompt audio, or id|text"
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
-_MOST_LINES_ABOVE_HEADER = 20
+LIST_FORMATS = ("table", *_TEXT_READERS, *_ARROW_FORMATS)
 
 
-def read_fields(path: Path, lines: list[str]) -> Numbered:
+def read_fields(path: Path, given: Columns, list_format: str | None) -> tuple[Numbered, str]:
+    """The rows under the file's own column names, and the file's hash."""
+    if list_format not in (None, *LIST_FORMATS):
+        raise BadInput(f"There is no list format {list_format}. The formats are: {', '.join(LIST_FORMATS)}.")
+    if list_format in (None, *_ARROW_FORMATS) and is_arrow_list(path):
+        return arrow_rows(path), sha256_file(path)
+    lines, digest = read_lines(path)
+    if list_format in _ARROW_FORMATS:
+        raise BadInput(f"{path} is a text file, so its format is not {list_format}.")
+    list_format = list_format or _format_of(path, lines, given)
+    if list_format == "table":
+        return _table(path, lines, given), digest
+    return _TEXT_READERS[list_format](path, lines), digest
+
+
+def _format_of(path: Path, lines: list[str], given: Columns) -> str:
     suffix = path.suffix.lower()
-    if suffix in (".jsonl", ".ndjson", ".json"):
-        return _json_lines(path, lines)
-    if header := _find_header(lines):
-        return _table(path, lines, *header)
-    if rows := read_other_list(path, lines):
-        return rows
-    if suffix in (".csv", ".tsv"):
-        cause = "no header with the columns id and text, separated by commas, semicolons or tabs"
-        raise LineFault(path, 1, f"{cause}; nor a row of ZipVoice's, with four unquoted cells and tabs between")
-    return _seed_tts(path, lines)
+    _, first = next(filled_lines(lines), (0, ""))
+    if suffix in (".jsonl", ".ndjson", ".json") or first.lstrip().startswith('{"'):
+        return "jsonl"
+    if are_positions(given) or _header(lines, given):
+        return "table"
+    if other_format := other_lists.format_of(path, first):
+        return other_format
+    names_a_column = any(name and name not in ROW_NUMBERS for name in given.values())
+    return "table" if names_a_column or suffix in (".csv", ".tsv") else "seed-tts"
 
 
-def _column_name(written: str) -> str:
-    return re.sub(r"[\s-]+", "_", written.strip().lower())
+def _header(lines: Sequence[str], given: Columns) -> Header | None:
+    def is_header(names: Collection[str]) -> bool:
+        chosen = choose_columns(names, given)
+        return chosen.has_id_and_text and all(name in names for name in chosen.required)
+
+    return find_header(lines, is_header)
 
 
-def _seed_tts(path: Path, lines: list[str]) -> Numbered:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        cells = [cell.strip() for cell in line.split("|")]
-        if len(cells) not in _SEED_TTS_LAYOUTS:
-            raise LineFault(path, number, f"{len(cells)} field(s). {_SEED_TTS_ORDER}; a text cannot hold a |")
-        fields = dict(zip(_SEED_TTS_LAYOUTS[len(cells)], cells, strict=True))
-        for column in ("prompt", "reference"):
-            if fields.get(column) and not AUDIO_PATH.fullmatch(fields[column]):
-                cause = f"found {fields[column]!r} where an audio path belongs. {_SEED_TTS_ORDER}"
-                raise LineFault(path, number, f"{cause}; a text cannot hold a |")
-        if re.fullmatch(r"\S+", fields["text"]) and AUDIO_PATH.fullmatch(fields["text"]):
-            raise LineFault(path, number, f"found the path {fields['text']} where the text belongs. {_SEED_TTS_ORDER}")
-        yield number, fields
-
-
-def _json_lines(path: Path, lines: list[str]) -> Numbered:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            pairs = json.loads(line, parse_int=str, parse_float=str, object_pairs_hook=tuple)
-        except (json.JSONDecodeError, RecursionError):
-            pairs = None
-        if not isinstance(pairs, tuple):
-            raise LineFault(path, number, 'expected one JSON object a line, such as {"id": "u1", "text": "Hello."}')
-        fields = {_column_name(key): value for key, value in pairs}
-        if len(fields) < len(pairs):
-            raise LineFault(path, number, "a key appears twice")
-        yield number, {column: value for column, value in fields.items() if value is not None}
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    if delimiter in ",;":
-        return next(csv.reader([line.strip()], delimiter=delimiter, strict=True, skipinitialspace=True), [])
-    # Most programs write these with no quoting, so a cell may begin with a quotation mark.
-    cells = (cell.strip() for cell in line.split(delimiter))
-    return [match[1].replace('""', '"') if (match := _QUOTED_CELL.fullmatch(cell)) else cell for cell in cells]
-
-
-def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
-    for number, line in enumerate(lines[:_MOST_LINES_ABOVE_HEADER], 1):
-        for delimiter in ",;\t|":
-            columns = [_column_name(cell.strip().strip('"')) for cell in line.split(delimiter)]
-            if {"id", "text"} <= set(columns) and (delimiter == "|" or "|" not in line):
-                return number, delimiter, columns
-    return None
-
-
-def _table(path: Path, lines: list[str], header_number: int, delimiter: str, columns: list[str]) -> Numbered:
-    named = [column for column in columns if column]
-    if len(set(named)) < len(named):
-        raise LineFault(path, header_number, "a column appears twice")
-    for number, line in enumerate(lines[: header_number - 1], 1):
-        above = dict(zip(columns, line.split(delimiter), strict=False))
-        if above.get("id", "").strip(' "') and above.get("text", "").strip(' "'):
-            cause = f"this could be a row, but the header is on line {header_number}. Put the header first"
-            raise LineFault(path, number, cause)
-    least = columns.index(named[-1]) + 1
-    for number, line in enumerate(lines[header_number:], header_number + 1):
-        try:
-            cells = _cells(line, delimiter)
-        except csv.Error as error:
-            cause = f"its quotation marks do not pair up ({error}). Keep a row on one line and double inner quotes"
-            raise LineFault(path, number, cause) from None
-        if not any(cell.strip() for cell in cells):
-            continue
-        if len(cells) < least or any(cell.strip() for cell in cells[least:]):
-            cause = f"{len(cells)} cell(s) under a header of {least}. Keep a row on one line"
-            advice = (
-                f"put a text with {delimiter} in quotes" if delimiter in ",;" else f"take {delimiter!r} out of texts"
-            )
-            raise LineFault(path, number, f"{cause}, and {advice}")
-        fields = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
-        if (_column_name(fields["id"]), _column_name(fields["text"])) != ("id", "text"):  # Joined files repeat it.
-            yield number, fields
+def _table(path: Path, lines: list[str], given: Columns) -> Numbered:
+    header = numbered_header(lines) if are_positions(given) else _header(lines, given) or first_line_as_header(lines)
+    chosen = choose_columns(header.columns, given)
+    try:
+        require_id_and_text(path, header.columns, given, chosen)
+    except BadInput as error:
+        raise BadInput(f"{error} If the file has no header, number its columns: --columns id=1,text=2.") from None
+    return table_rows(path, lines, header, chosen.required)

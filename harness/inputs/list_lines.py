@@ -1,8 +1,9 @@
 """A list's lines, and what every layout is read into."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from harness.errors import BadInput
 from harness.files import decode_text, read_limited, sha256_bytes, split_lines
@@ -11,13 +12,19 @@ MOST_LIST_BYTES = 256 * 2**20
 MOST_ROWS = 1_000_000
 AUDIO_PATH = re.compile(r".+\.(wav|flac|mp3|ogg|opus|m4a|aiff?)", re.IGNORECASE)
 
-Fields = dict[str, str]
+Fields = dict[str, Any]  # By column. Values are text, except in JSON, Parquet and Arrow files.
 Numbered = Iterator[tuple[int, Fields]]
 
 
 class LineFault(BadInput):
     def __init__(self, path: Path, number: int, cause: str) -> None:
-        super().__init__(f"{path}, line {number}: {cause}.")
+        place = "row" if path.suffix.lower() in (".parquet", ".arrow") else "line"
+        super().__init__(f"{path}, {place} {number}: {cause}.")
+
+
+def filled_lines(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, each with its number."""
+    return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def too_many_rows(path: Path) -> BadInput:
