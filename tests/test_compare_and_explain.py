@@ -144,6 +144,17 @@ def test_the_gate_weighs_totals_at_any_size(cli, tmp_path, tonight, fields, marg
     assert (finding or "The gate is passed") in printed
 
 
+@pytest.mark.parametrize("lost", [[row(3, system="a", lost=True)], []], ids=["excluded", "not listed"])
+def test_a_missing_row_fails_the_gate_for_coverage_and_moves_no_total(lost):
+    last_night = made_up(system("a", 1, 4))
+    same = api.compare(last_night, made_up(system("a", 1, 3) + lost), fail_if_worse="wer=0").gate
+    assert [finding.holds for finding in same] == [False, True]
+    assert "u3" in same[0].about
+    assert "8.333 in A, 8.333 in B, on the 3 utterance(s) that both scored" in same[1].about
+    worse = api.compare(last_night, made_up(system("a", 2, 3) + lost), fail_if_worse="wer=8").gate
+    assert "worse by 8.333" in worse[1].about
+
+
 def test_the_gate_goes_set_by_set_and_refuses_a_margin_that_cannot_fail():
     def night(hard):
         return made_up([*system("a", 4 - hard, 4, set="en"), *system("a", hard, 5, set="hard")])
