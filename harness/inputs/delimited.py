@@ -131,7 +131,8 @@ def plain_rows(lines: Sequence[str], delimiter: str) -> list[tuple[int, list[str
     rows = []
     for number, line in filled_lines(lines):
         cells = [cell.strip() for cell in line.split(delimiter)]
-        if any(cell not in ("", '""') for cell in cells):
+        is_excels_hint = line.strip() == f"sep={delimiter}"
+        if any(cell not in ("", '""') for cell in cells) and not is_excels_hint:
             rows.append((number, cells))
     if not _is_quoted_by_a_spreadsheet([cells for _, cells in rows], delimiter):
         return rows

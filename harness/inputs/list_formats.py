@@ -35,6 +35,8 @@ def read_fields(path: Path, given: Columns, list_format: str | None) -> tuple[Nu
     if list_format in (None, *_ARROW_FORMATS) and is_arrow_list(path):
         return arrow_rows(path), sha256_file(path)
     lines, digest = read_lines(path)
+    if not any(line.strip() for line in lines):
+        return iter(()), digest
     if list_format in _ARROW_FORMATS:
         raise BadInput(f"{path} is a text file, so its format is not {list_format}.")
     list_format = list_format or _format_of(path, lines, given)

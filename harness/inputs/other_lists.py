@@ -61,6 +61,8 @@ def seed_tts_rows(path: Path, lines: list[str]) -> Numbered:
     for number, cells in plain_rows(lines, "|"):
         if len(cells) not in _SEED_TTS_LAYOUTS:
             raise LineFault(path, number, f"{len(cells)} field(s). {_SEED_TTS_ORDER}; a text cannot hold a |")
+        if len(cells) > 2 and not any(cells[1:]):
+            raise LineFault(path, number, f"{cells[0]!r} stands alone, as a title would. Keep only the rows")
         fields = dict(zip(_SEED_TTS_LAYOUTS[len(cells)], cells, strict=True))
         for column in ("prompt", "reference"):
             if fields.get(column) and not AUDIO_PATH.fullmatch(fields[column]):
@@ -98,20 +100,24 @@ def librispeech_pc_rows(path: Path, lines: list[str]) -> Numbered:
 
 def ljspeech_rows(path: Path, lines: list[str]) -> Numbered:
     """The text is the last field, which has its numbers and abbreviations spelt out as the speaker said them."""
-    rows = list(_trimmed_rows(lines, "|"))
-    _require_texts_in_the_third_field(path, [(number, cells) for number, cells in rows if len(cells) == 3])
+    rows = plain_rows(lines, "|")
+    _require_texts_in_the_third_field(path, [(number, cells) for number, cells in rows if len(cells) > 2])
     for number, cells in rows:
-        if len(cells) not in (2, 3):
-            cause = f"{len(cells)} field(s), where LJSpeech's layout has id|text|normalised text"
+        text = cells[2] if len(cells) > 2 and cells[2] else "".join(cells[1:2])
+        if len(cells) != len(rows[0][1]) or any(cells[3:]) or not text:
+            cause = "expected LJSpeech's id|text|normalised text, or id|text, alike on every line"
             raise LineFault(path, number, f"{cause}. For another layout, number its columns: --columns id=1,text=2")
         recording = cells[0] if AUDIO_PATH.fullmatch(cells[0]) else f"{cells[0]}.wav"
         folder, _, name = recording.replace("\\", "/").rpartition("/")
-        yield number, {"id": name, "text": cells[-1], "reference": f"{folder or 'wavs'}/{name}"}
+        yield number, {"id": name, "text": text, "reference": f"{folder or 'wavs'}/{name}"}
 
 
 def _require_texts_in_the_third_field(path: Path, rows: list[tuple[int, list[str]]]) -> None:
     """Other corpora keep a speaker or phonemes in the second or third field, and then only the user knows which."""
-    unlike = [number for number, cells in rows if fuzz.ratio(cells[1].lower(), cells[2].lower()) < _LEAST_LIKENESS]
+    unlike = []
+    for number, (_, written, spoken, *_) in rows:
+        if written and spoken and fuzz.ratio(written.lower(), spoken.lower()) < _LEAST_LIKENESS:
+            unlike.append(number)
     if 2 * len(unlike) > len(rows):
         cause = "the third field is not the second with its numbers spelt out, as it is in LJSpeech's layout"
         advice = "Say which field is the text: --columns id=1,text=2 or --columns id=1,text=3"

@@ -160,8 +160,10 @@ def _require_a_whole_recording(written: Fields, chosen: ListColumns) -> None:
 def make_utterance(fields: Fields, language: str | None, known_languages: Collection[str], compose: bool) -> Utterance:
     """Raises `ValueError` with the cause."""
     values = {column: _checked(column, fields[column]) for column in TEXT_COLUMNS if column in fields}
-    if "text" not in values or not values.get("id"):
-        raise ValueError("a row needs an id and a text. To name rows by their place, give --columns id=row-from-0")
+    if "text" not in values:
+        raise ValueError("a row needs an id and a text")
+    if not values.get("id"):
+        raise ValueError("the row has no id. To name every row by its place, give --columns id=row-from-0")
     utterance_id = clean_id(values["id"])
     if {"", ".", ".."} & set(utterance_id.split("/")) or CONTROL_CHARACTER.search(utterance_id):
         raise ValueError(f"the ID {values['id']!r} cannot name a file inside a system's folder")
