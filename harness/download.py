@@ -58,7 +58,7 @@ def download(url: str, target: Path, size: int | None, label: str, progress: Pro
                 if isinstance(error, requests.HTTPError):
                     _wait_for_busy_server(error.response, fruitless, progress)
                 elif fruitless >= _TRIES_WITHOUT_PROGRESS:
-                    raise DownloadFailed(f"the connection failed ({type(error).__name__})") from None
+                    raise DownloadFailed(f"the connection failed ({_innermost_cause(error)})") from None
                 else:
                     time.sleep(fruitless / 2)
 
@@ -70,3 +70,10 @@ def _wait_for_busy_server(response: "Response", tries: int, progress: Progress) 
         raise DownloadFailed(f"the server answered {response.status_code}") from None
     progress.note(f"The server answered {response.status_code}; trying again in {seconds} s.")
     time.sleep(seconds)
+
+
+def _innermost_cause(error: BaseException) -> str:
+    """Such as a refused connection or a certificate that is not trusted, which requests wraps several times."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return str(error) or type(error).__name__

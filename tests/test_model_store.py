@@ -5,6 +5,7 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import huggingface_hub.constants
 import pytest
 
 from harness import api
@@ -26,6 +27,9 @@ class Hub(http.server.BaseHTTPRequestHandler):
         headers = {"Content-Length": len(server.content) - start, "ETag": '"toy"', "X-Repo-Commit": "0" * 40}
         if start:
             headers["Content-Range"] = f"bytes {start}-{len(server.content) - 1}/{len(server.content)}"
+        if server.offers_xet:  # As a mirror does that passes on the Hub's headers, and carries no Xet storage.
+            headers["X-Xet-Hash"] = "1" * 64
+            headers["X-Xet-Refresh-Route"] = f"http://127.0.0.1:{server.server_port}/xet-read-token"
         if status == 429:
             headers["Retry-After"] = 1
         for name, value in headers.items():
@@ -48,7 +52,7 @@ def hub(monkeypatch, tmp_path):
     """Every pin's files come from here, and other tools' caches are empty."""
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         vars(server).update(content=CONTENT, starts=[], cuts=[], status=None, statuses=[], tokens=set())
-        vars(server).update(resumes=True, resumed=206)
+        vars(server).update(resumes=True, resumed=206, offers_xet=False)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("HF_ENDPOINT", address)
@@ -77,6 +81,32 @@ def test_a_busy_server_is_waited_for_and_only_the_hub_gets_the_token(hub, tmp_pa
     hub.statuses = [429] * 3
     assert fetch(tmp_path, pin) == CONTENT
     assert hub.tokens == {"Bearer hf_made_up" if pin is ON_THE_HUB else None}
+
+
+def test_a_mirror_that_offers_xet_and_lacks_it_serves_the_file_and_each_byte_counts_once(hub, tmp_path, monkeypatch):
+    class Counting(api.Progress):
+        @contextlib.contextmanager
+        def stage(self, label, total, unit="items"):
+            yield amounts.append
+
+    amounts, hub.offers_xet = [], True
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_XET", False)
+    ModelStore(tmp_path, Counting()).provide(every_file([ON_THE_HUB]))
+    assert (tmp_path / "toy" / "w.bin").read_bytes() == CONTENT
+    assert sum(amounts) == len(CONTENT)
+    assert huggingface_hub.constants.HF_HUB_DISABLE_XET is False
+
+
+@pytest.mark.parametrize("pin", [PIN, ON_THE_HUB], ids=["url", "hub"])
+def test_a_failed_download_shows_its_cause(hub, tmp_path, monkeypatch, pin):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    hub.status = 401
+    with pytest.raises(api.OutOfReach, match="answered 401"):
+        fetch(tmp_path, pin)
+    hub.shutdown()
+    hub.socket.close()
+    with pytest.raises(api.OutOfReach, match="Connection refused"):
+        fetch(tmp_path, pin)
 
 
 @pytest.mark.parametrize("place", ["HF_HUB_CACHE/models--a--b/blobs/123", "MODELSCOPE_CACHE/hub/iic/model/model.pt"])
