@@ -162,7 +162,19 @@ def test_official_models_out_of_reach_are_named_with_the_remedy(hub, empty_store
     error = cli("run", data / "paper.yaml", "--out", tmp_path / "b", code=4).err
     for expected in ("whisper-large-v3/model.safetensors", "tokenizer.json", "wavlm_large_finetune.pth", "--from DIR"):
         assert expected in error
+    assert "without whisper-large-v3 and wavlm-large-sv, use --models small" in error
     assert not (tmp_path / "b").exists()
+
+
+@pytest.mark.parametrize(
+    "options", [["--models", "small", "--metrics", "utmos"], ["--metrics", "wer", "--model", "asr=whisper-small"]]
+)
+def test_small_models_are_advised_only_where_they_would_help(hub, empty_store, cli, data, monkeypatch, options):
+    hub.status = 403
+    monkeypatch.setitem(all_pins()["utmos"].origin, "url", PIN.origin["url"])
+    error = cli("run", data / "paper.yaml", *options, "--out", data / "b", code=4).err
+    assert "--from DIR" in error
+    assert "--models small" not in error
 
 
 @pytest.mark.parametrize("name", ["model.safetensors", "tokenizer.json"])

@@ -132,7 +132,7 @@ def choose_models(
             return choose(role.small_as)
         if model_set == "small" and role.small:
             return ModelChoice(role.small)
-        return ModelChoice(protocol.official_model(name))
+        return ModelChoice(protocol.official_model(name), has_small_stand_in=bool(role.small or role.small_as))
 
     return {name: choose(name) for name in roles}
 

@@ -1,13 +1,13 @@
 """From the names that a user or a protocol gives to verified files on disk."""
 
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.bundle.pins import ModelFile, ModelRecord, Pin
-from harness.errors import BadInput
-from harness.models.store.model_store import ModelStore, Wanted, pin_named
+from harness.errors import BadInput, OutOfReach
+from harness.models.store.model_store import FilesOutOfReach, ModelStore, Wanted, pin_named
 from harness.models.store.origins import address_of
 
 OWN_FILE = "supplied by the user"
@@ -19,6 +19,7 @@ class ModelChoice:
 
     name: str
     path: Path | None = None
+    has_small_stand_in: bool = field(default=False, compare=False)  # Whether `--models small` would replace it.
 
     def __str__(self) -> str:
         return f"{self.name}@{self.path}" if self.path else self.name
@@ -82,10 +83,23 @@ def as_options(choices: Mapping[str, ModelChoice]) -> list[str]:
 def provide_models(choices: Mapping[str, ModelChoice], store: ModelStore) -> dict[str, Model]:
     """Fetch what is missing and hash every file."""
     distinct = dict.fromkeys(choices.values())
-    hashes = store.provide([file for choice in distinct for file in choice.stored_files()])
+    try:
+        hashes = store.provide([file for choice in distinct for file in choice.stored_files()])
+    except FilesOutOfReach as error:
+        raise OutOfReach(f"{error}{_advice_on_stand_ins(distinct, error.models)}") from None
     hashes |= store.hashes_of([path for choice in distinct for path in choice.own_files().values()])
     models = {choice: _model(choice, store, hashes) for choice in distinct}
     return {role: models[choice] for role, choice in choices.items()}
+
+
+def _advice_on_stand_ins(choices: Iterable[ModelChoice], out_of_reach: Collection[str]) -> str:
+    replaceable = [choice.name for choice in choices if choice.has_small_stand_in and choice.name in out_of_reach]
+    if not replaceable:
+        return ""
+    return (
+        f"\nTo try the tool without {' and '.join(replaceable)}, use --models small; "
+        "its numbers are not comparable with published ones."
+    )
 
 
 def _model(choice: ModelChoice, store: ModelStore, hashes: Mapping[Path, str]) -> Model:

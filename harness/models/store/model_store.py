@@ -34,6 +34,12 @@ class Wanted(NamedTuple):
         return self.pin.files[self.name].sha256
 
 
+class FilesOutOfReach(OutOfReach):
+    def __init__(self, message: str, models: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.models = list(models)
+
+
 def pin_named(name: str) -> Pin:
     if name not in all_pins():
         raise BadInput(f"No model is pinned as {name}. The pins are: {', '.join(all_pins())}.")
@@ -152,12 +158,12 @@ class ModelStore:
                 failed.append((file, str(cause)))
         if failed:
             lines = (f"{file.pin.name}/{file.name}: {cause}\n    from: {address_of(*file)}" for file, cause in failed)
-            models = " ".join(dict.fromkeys(file.pin.name for file, _ in failed))
-            raise OutOfReach(
+            models = list(dict.fromkeys(file.pin.name for file, _ in failed))
+            raise FilesOutOfReach(
                 f"These model files are out of reach:{listing(lines)}\n"
                 "Download them some other way into a folder DIR (a subfolder for each model), then run:\n"
-                f"  speech-harness models fetch {models} --from DIR\n"
-                "To try the tool without them, use --models small; its numbers are not comparable with published ones."
+                f"  speech-harness models fetch {' '.join(models)} --from DIR",
+                models,
             )
         return hashes
 
