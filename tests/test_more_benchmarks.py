@@ -76,6 +76,16 @@ def test_a_model_that_lacks_a_language_is_named_before_any_work(cli, tmp_path, e
     cli("check", manifest, "--models", "small", "--metrics", "sim")
 
 
+@pytest.mark.parametrize("protocol", ["cv3", "librispeech-edit"])
+def test_a_recogniser_that_cannot_decode_as_the_protocol_asks_is_refused_before_any_work(
+    cli, data, empty_store, protocol
+):
+    words = ["score", data / "meta.lst", data / "generated", "--language", "en", "--protocol", protocol]
+    error = cli(*words, "--metrics", "wer", "--model", "asr=paraformer-zh", "--out", data / "b", code=2).err
+    assert "paraformer-zh cannot serve as asr" in error
+    assert not empty_store.exists()
+
+
 def test_a_language_that_the_protocol_lacks_names_those_that_have_it(cli, data):
     words = ["score", data / "meta.lst", data / "generated", "--language", "Korean", "--out", data / "b"]
     assert "These protocols have ko: minimax, cv3" in cli(*words, code=2).err

@@ -13,6 +13,7 @@ from harness.bundle.standing import has_textgrids
 from harness.errors import BadInput
 from harness.inputs.dataset import LocatedRow, UnscoredRow
 from harness.metrics.metric import Context
+from harness.metrics.wer import recognition_job
 from harness.models.adapter import has_adapter
 from harness.models.store.choices import ModelChoice
 
@@ -138,10 +139,22 @@ def choose_models(
 
 
 def require_languages(plan: Plan, choices: Mapping[str, ModelChoice], rows: Iterable[LocatedRow | UnscoredRow]) -> None:
+    """Each recogniser must know its rows' languages, and be able to decode as the settings ask."""
     for set_name, code in sorted({(row.set or "", row.utterance.language) for row in rows}):
-        role = plan.languages[code].recogniser
-        if role in plan.roles_for(set_name or None, [code]) and choices[role].lacks(code):
+        language = plan.languages[code]
+        role = language.recogniser
+        if role not in plan.roles_for(set_name or None, [code]):
+            continue
+        choice = choices[role]
+        language_name = f"{tables.LANGUAGES[code].names[0].title()} ({code})"
+        if choice.lacks(code):
             raise BadInput(
-                f"{choices[role]} does not know {tables.LANGUAGES[code].names[0].title()} ({code}). Take one that "
+                f"{choice} does not know {language_name}. Take one that "
                 f"does, such as --model {role}=whisper-large-v3-turbo, or leave it out with --sets."
+            )
+        if not has_adapter(recognition_job(language, plan.settings), choice.pin.architecture):
+            raise BadInput(
+                f"{choice} cannot serve as {role}, which hears {language_name} here: the setting wer.decoding is "
+                f"{plan.settings['wer.decoding']}, which needs a Whisper model. Take one, such as --model "
+                f"{role}=whisper-small, or set wer.decoding to greedy-30s in the manifest."
             )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from harness.bundle.provenance import LanguageRules
 from harness.bundle.rules.chinese import simplified
-from harness.bundle.rules.tables import ROLES
+from harness.bundle.rules.tables import ROLES, Settings
 from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Heard, TranscriptScore
 from harness.inputs.dataset import UnscoredRow
 from harness.inputs.faults import Fault, Unscorable
@@ -14,6 +14,13 @@ from harness.metrics.outputs import Output
 
 def as_recorded(transcript: str, language: LanguageRules) -> str:
     return simplified(transcript) if language.simplified else transcript
+
+
+def recognition_job(language: LanguageRules, settings: Settings) -> str:
+    role = ROLES[language.recogniser]
+    if role.long_form_job and settings["wer.decoding"] == "openai-transcribe":
+        return role.long_form_job
+    return role.job
 
 
 def _judged(row: UnscoredRow, context: Context, transcript: str) -> TranscriptScore:
@@ -31,9 +38,7 @@ class FromTranscript(Metric):
 
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         _judged(row, context, "")  # A text with no words needs no recogniser.
-        role = ROLES[context.language.recogniser]
-        is_long_form = context.settings["wer.decoding"] == "openai-transcribe"
-        job = role.long_form_job if is_long_form and role.long_form_job else role.job
+        job = recognition_job(context.language, context.settings)
         return {"heard": Need(job, context.role, "audio", (("language", row.utterance.language),))}
 
     def score(self, row: UnscoredRow, context: Context, outputs: Mapping[str, Output]) -> Score:
