@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 import torch
@@ -138,6 +139,19 @@ def test_the_check_at_load_falls_back_to_plain_fp32_and_says_so(
     assert f"in plain fp32: split products {said}" in notes
     assert bundle.provenance.runs[0].precision == "fp32"
     assert bundle.rows[0].transcript == scored.bundle.rows[0].transcript
+
+
+def test_missing_python_headers_are_named_with_their_package(cli, data, monkeypatch, tmp_path):
+    from triton.runtime.build import compile_module_from_src
+
+    def compiling(*arguments):
+        compile_module_from_src("#include <Python.h>", "headers_probe")
+
+    program("gcc")
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(layers, "fp32_product", compiling)
+    monkeypatch.setattr(sysconfig, "get_paths", lambda *schemes, **options: {"include": str(tmp_path)})
+    assert "Triton needs Python.h; install python3-dev" in wer_run(cli, data, "--no-cache")[0]
 
 
 def test_the_long_form_recogniser_splits_too(quick_attention):

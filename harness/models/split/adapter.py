@@ -1,5 +1,7 @@
 """Decides, as a model loads, whether it runs on split products."""
 
+import subprocess
+import sysconfig
 from abc import abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +11,7 @@ import torch
 from torch import Tensor
 
 from harness.models.adapter import MODEL_RATE, PLAIN, SPLIT, Prepared
+from harness.models.causes import first_line
 from harness.models.torch_adapter import TorchAdapter
 
 
@@ -39,11 +42,19 @@ class SplittableAdapter(TorchAdapter[Prepared]):
                 self.split()
                 drift = (self.check_values(fixed_input()) - expected).abs().max().item()
         except Exception as error:  # Triton, its compilers and the driver each raise their own kinds.
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
-            return f"split products cannot run here ({cause})"
+            return f"split products cannot run here ({_why_triton_failed(error)})"
         if drift <= self.tolerance:
             return None
         return f"split products differ from it by {drift:.1e} on a fixed input, past the limit of {self.tolerance:g}"
+
+
+def _why_triton_failed(error: Exception) -> str:
+    """Triton compiles a module for Python as it starts, and its error holds only the compiler's command line."""
+    if not isinstance(error, subprocess.CalledProcessError):
+        return first_line(error)
+    if not Path(sysconfig.get_path("include"), "Python.h").is_file():
+        return "Triton needs Python.h; install python3-dev, or python3-devel on Red Hat systems"
+    return f"{Path(error.cmd[0]).name} failed to compile Triton's code"
 
 
 def split_products_pay(device: torch.device) -> bool:
