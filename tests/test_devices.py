@@ -11,7 +11,9 @@ import torch
 from harness import api
 from harness.container.gpu_requests import device_inside, gpu_requests
 from harness.container.image import engine
+from harness.models import devices
 from tests.conftest import keep_rows
+from tests.support.hub import local_hub
 
 
 @pytest.fixture
@@ -32,6 +34,50 @@ def test_a_gpu_that_torch_cannot_use_stops_the_run_with_the_fix(cli, gpu_present
     assert "Running embed (ge2e) on cpu." in cli(*run, "--device", "cpu", "--out", tmp_path / "b").err
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert "Running embed (ge2e) on cpu." in cli(*run, "--out", tmp_path / "b").err
+
+
+@pytest.fixture
+def hub(empty_store, monkeypatch):
+    with local_hub(monkeypatch) as server:
+        yield server
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "cpu,cuda:99"])
+def test_a_gpu_that_cannot_be_used_is_reported_before_any_download(hub, device):
+    sample = api.Sample((torch.ones(16_000), 16_000), "text", "en")
+    with api.Evaluator(metrics="wer", device=device) as evaluator, pytest.raises(api.OutOfReach, match="GPU"):
+        evaluator.score_arrays([sample])
+    assert hub.requests == []
+
+
+@pytest.mark.parametrize(
+    ("cuda_says", "we_say"),
+    [
+        ("CUDA error: out of memory", "The GPU is full"),
+        ("CUDA error: CUDA-capable device(s) is/are busy or unavailable", "The GPU is busy"),
+        ("CUDA error: no kernel image is available for execution on the device", "no code for this card"),
+        ("CUDA error: uncorrectable ECC error encountered", "Check the card"),
+    ],
+)
+def test_a_card_that_is_full_busy_old_or_broken_is_not_blamed_on_the_driver(monkeypatch, cuda_says, we_say):
+    def first_use(*shape, device):
+        raise torch.AcceleratorError(f"{cuda_says}\nSearch for it in the driver's manual.")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch, "ones", first_use)
+    with pytest.raises(api.OutOfReach, match=we_say) as raised:
+        devices.resolve_device("auto")
+    assert "driver" not in str(raised.value)
+
+
+def test_a_card_with_no_room_for_the_weights_is_reported_before_any_download(hub, monkeypatch):
+    monkeypatch.setattr(devices, "resolve_device", torch.device)
+    monkeypatch.setattr(devices, "free_bytes", lambda device: 10**9)
+    sample = api.Sample((torch.ones(16_000), 16_000), "text", "en")
+    with pytest.raises(api.OutOfReach, match=r"1\.0 GB are free, and the weights alone take 3\.1 GB"):
+        api.Evaluator(metrics="wer", device="cuda").score_arrays([sample])
+    assert hub.requests == []
 
 
 class Engine(http.server.BaseHTTPRequestHandler):

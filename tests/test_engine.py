@@ -2,17 +2,20 @@ import shutil
 import sys
 import threading
 from concurrent.futures import Future
+from pathlib import Path
 
 import pytest
 import soundfile
 
 from harness import api
-from harness.engine.pool import Pool
+from harness.engine.pool import Pool, WorkerLost
 from harness.engine.tasks import ModelJob, Task
 from harness.inputs.input_files import InputFile
 from harness.models.networks.ge2e import Ge2e
+from tests.conftest import STORE
 from tests.support.bundles import assert_same_rows
 from tests.support.installs import output_of
+from tests.support.paths import SAMPLE
 from tests.support.processes import modules_loaded_by
 
 
@@ -108,14 +111,46 @@ def test_a_gpu_that_is_not_there_is_not_replaced_by_the_cpu(cli, data, tmp_path)
     )
 
 
-def test_a_worker_that_never_starts_holds_up_nothing_and_one_that_starts_late_is_used():
-    def worker(model_job, tasks):
+class Answering:
+    """A worker that starts when its future says so."""
+
+    def __init__(self):
+        self.started = Future()
+
+    def start(self):
+        return self.started
+
+    def run(self, model_job, tasks):
+        assert self.started.done()
         answer = Future()
         answer.set_result({task.key: {"device": "cpu", "arithmetic": "fp32", "why_plain": None} for task in tasks})
         return answer
 
-    never, late = Future(), Future()
-    threading.Timer(0.05, late.set_result, [None]).start()
-    pool = Pool([], (), lambda: None, api.Progress(), {never: pytest.fail, late: worker})
+
+class Notes(api.Progress):
+    def __init__(self):
+        self.notes = []
+
+    def note(self, message):
+        self.notes.append(message)
+
+
+def test_workers_that_never_start_or_fail_to_hold_up_nothing_and_one_that_starts_late_is_used():
+    never, failing, late = Answering(), Answering(), Answering()
+    failing.started.set_exception(WorkerLost("no disk"))
+    threading.Timer(0.05, late.started.set_result, [None]).start()
+    pool = Pool([never, failing, late], progress := Notes())
     tasks = [Task(InputFile("", b"", str(number)), ()) for number in range(20)]
     assert len({key for batch in pool.run(ModelJob.of("pitch", None), tasks) for key in batch}) == 20
+    assert "A worker failed to start: no disk" in progress.notes[0]
+
+
+def test_models_stay_loaded_on_each_of_several_devices(tmp_path):
+    api.fetch_models("dnsmos")
+    own = shutil.copy(STORE / "dnsmos" / "model_v8.onnx", tmp_path)
+    clips = [soundfile.read(path) for path in sorted(SAMPLE.glob("prompts/*.wav"))]
+    samples = [api.Sample(clip, "text", "en", reference=clip) for clip in clips]
+    with api.Evaluator(metrics="dnsmos,energy_mae", model=f"dnsmos=dnsmos@{own}", device="cpu,cpu") as evaluator:
+        first = evaluator.score_arrays(samples)
+        Path(own).unlink()
+        assert evaluator.score_arrays(samples).cells == first.cells

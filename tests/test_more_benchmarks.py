@@ -9,6 +9,7 @@ from harness.inputs.manifests import read_manifest
 from harness.models.networks.eres2net import Eres2Net
 from harness.models.networks.utmos import Utmos
 from tests.support import seeded
+from tests.support.hub import local_hub
 from tests.support.layouts import LAYOUTS, minimax
 from tests.support.paths import SAMPLE, known
 
@@ -78,12 +79,13 @@ def test_a_model_that_lacks_a_language_is_named_before_any_work(cli, tmp_path, e
 
 @pytest.mark.parametrize("protocol", ["cv3", "librispeech-edit"])
 def test_a_recogniser_that_cannot_decode_as_the_protocol_asks_is_refused_before_any_work(
-    cli, data, empty_store, protocol
+    cli, data, empty_store, monkeypatch, protocol
 ):
     words = ["score", data / "meta.lst", data / "generated", "--language", "en", "--protocol", protocol]
-    error = cli(*words, "--metrics", "wer", "--model", "asr=paraformer-zh", "--out", data / "b", code=2).err
+    with local_hub(monkeypatch) as hub:
+        error = cli(*words, "--metrics", "wer", "--model", "asr=paraformer-zh", "--out", data / "b", code=2).err
     assert "paraformer-zh cannot serve as asr" in error
-    assert not empty_store.exists()
+    assert hub.requests == []
 
 
 def test_a_language_that_the_protocol_lacks_names_those_that_have_it(cli, data):

@@ -149,6 +149,8 @@ def test_a_two_node_ray_cluster_that_is_busy_and_then_loses_a_worker(job, fresh_
         timeout=400,
     )
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "runs another version of Ray or Python" in done.stdout
+    assert "A worker failed to start: ModuleNotFoundError: No module named rapidfuzz" in done.stdout
     assert "Waiting for the cluster" in done.stdout
     assert "A worker was lost" in done.stdout
     assert_same_rows(api.load(tmp_path / "b").rows, job.bundle.rows)

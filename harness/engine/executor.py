@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Self
 
 from harness.engine.cache import Cache
-from harness.engine.pool import Pool, process_pool
+from harness.engine.pool import Pool
+from harness.engine.process_pool import process_pool
 from harness.engine.ray_pool import ray_pool
 from harness.engine.tasks import ModelJob, Outputs, Placement, Precision, Task
 from harness.engine.worker import Worker
 from harness.errors import BadInput
-from harness.models.adapter import adapter_class
+from harness.models.adapter import adapter_class, uses_torch
+from harness.models.store.choices import ModelChoice
+from harness.models.store.model_store import ModelStore
 from harness.progress import Progress
 from harness.records import Record
 
@@ -57,6 +60,18 @@ class Executor:
                 self._importing = threading.Thread(target=_try_to_import, args=(job, architecture))
                 self._importing.start()
 
+    def require_devices(self, choices: Iterable[ModelChoice]) -> None:
+        """Call this before the models are provided, so that a device that cannot run them costs no download.
+
+        With nothing to download it does nothing, since a run whose outputs are all cached needs no device.
+        """
+        choices = list(choices)
+        if not ModelStore().missing(file for choice in choices for file in choice.stored_files()):
+            return
+        sizes = [choice.weights_bytes for choice in choices if uses_torch(choice.pin.architecture)]
+        if sizes:
+            self._started().require_device(max(sizes))
+
     def outputs(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
         """Those that came from the cache are marked `cached`."""
         stored: Outputs = {}
@@ -87,9 +102,9 @@ class Executor:
             self._importing.join()  # Libraries whose modules import each other must not be imported by two threads.
         if self._runner is None:
             if self.options.ray:
-                self._runner = ray_pool(self.options.ray, self._placements[0], self._progress)
+                self._runner = ray_pool(self.options.ray, self._placements[0], self._keep_loaded, self._progress)
             elif len(self._placements) > 1:
-                self._runner = process_pool(self._placements, self._progress)
+                self._runner = process_pool(self._placements, self._keep_loaded, self._progress)
             else:
                 self._runner = Worker(self._placements[0], self._keep_loaded, self._progress)
         return self._runner

@@ -1,37 +1,52 @@
 """The same workers as actors on a Ray cluster. Clips travel with their tasks, so nodes need no shared disk."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from harness.engine.pool import Pool, Submit, run_all
+from harness.engine.pool import Pool, WorkerLost, passed_on
 from harness.engine.tasks import ModelJob, Outputs, Placement, Task
 from harness.engine.worker import Worker
 from harness.errors import CheckFailed, HarnessError, OutOfReach, listing
 from harness.installation import code_sha256, package_versions
+from harness.models.causes import first_line
 from harness.models.store.choices import provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import Progress
 
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+_PYTHON_ERROR = re.compile(r"^[\w.]+(?:Error|Exception): .+", re.MULTILINE)
+_ACTOR_DETAIL = re.compile(r"^\t.*", re.MULTILINE)
+_MOST_CAUSE_CHARACTERS = 600
+
 
 class _NodeWorker:
-    def __init__(self, placement: Placement) -> None:
-        self._worker = Worker(placement)
+    """Runs on a node. Its methods return our own errors, which Ray would wrap in a traceback."""
+
+    def __init__(self, placement: Placement, keep_loaded: bool) -> None:
+        self._worker = Worker(placement, keep_loaded)
         self._verified: dict[ModelJob, ModelJob] = {}
 
     def start(self) -> None:
         """Answers once the cluster has found this worker a place."""
 
+    def require_device(self, weights_bytes: int, software: Mapping[str, str]) -> HarnessError | None:
+        try:
+            _require_same(software)
+            self._worker.require_device(weights_bytes)
+        except HarnessError as error:
+            return error
+        return None
+
     def run(self, model_job: ModelJob, tasks: Sequence[Task], software: Mapping[str, str]) -> Outputs | HarnessError:
-        """Returns our own errors, which Ray would wrap in a traceback."""
         try:
             if model_job not in self._verified:
                 _require_same(software)
                 self._verified[model_job] = _on_this_node(model_job)
-            return run_all(self._worker, self._verified[model_job], tasks)
+            return self._worker.run_all(self._verified[model_job], tasks)
         except HarnessError as error:
             return error
 
@@ -58,56 +73,112 @@ def _on_this_node(model_job: ModelJob) -> ModelJob:
     return replace(model_job, model=model)
 
 
-def ray_pool(address: str, placement: Placement, progress: Progress) -> Pool:
-    """An actor for each of the cluster's GPUs or, with none or with `--device cpu`, for each node."""
+class _ActorHandle:
+    """The driver's side of a `_NodeWorker`."""
+
+    def __init__(self, actor: Any) -> None:
+        self._actor = actor
+
+    def start(self) -> Future[None]:
+        return passed_on(self._actor.start.remote().future(), _result_of)
+
+    def require_device(self, weights_bytes: int) -> Future[None]:
+        return passed_on(self._actor.require_device.remote(weights_bytes, _software()).future(), _result_of)
+
+    def run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Future[Outputs]:
+        carried = [replace(task, file=replace(task.file, location=task.file.read())) for task in tasks]
+        return passed_on(self._actor.run.remote(model_job, carried, _software()).future(), _result_of)
+
+    def stop(self) -> None:
+        import ray
+
+        ray.kill(self._actor)
+
+
+def _result_of(answer: Future[Any]) -> Any:
+    from ray.exceptions import RayError, RayTaskError
+
+    try:
+        result = answer.result()
+    except RayTaskError as error:
+        raise OutOfReach(f"The work failed on a Ray node: {_cause_of(error)}") from None
+    except RayError as error:
+        raise WorkerLost(_cause_of(error)) from None
+    if isinstance(result, HarnessError):
+        raise result
+    return result
+
+
+def _cause_of(error: Exception) -> str:
+    """Ray's message is a page of IDs and tracebacks. The last Python error in it, if there is one, is the cause."""
+    message = _COLOUR_CODE.sub("", str(error))
+    python_errors = _PYTHON_ERROR.findall(message)
+    cause = python_errors[-1] if python_errors else _ACTOR_DETAIL.sub("", message)
+    advice = ". Install the same packages on every node." if cause.startswith("ModuleNotFoundError") else ""
+    return " ".join(cause.split())[:_MOST_CAUSE_CHARACTERS] + advice
+
+
+class _RayPool(Pool):
+    def __init__(self, actors: Sequence[Any], progress: Progress, owns_connection: bool) -> None:
+        super().__init__([_ActorHandle(actor) for actor in actors], progress)
+        self._owns_connection = owns_connection
+
+    def close(self) -> None:
+        import ray
+
+        super().close()
+        if self._owns_connection:
+            ray.shutdown()
+
+
+def ray_pool(address: str, placement: Placement, keep_loaded: bool, progress: Progress) -> Pool:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     try:
         import ray
-        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
     except ModuleNotFoundError:
         raise OutOfReach("--ray needs the `ray` extra. Install it with: pip install 'ray>=2.50'") from None
-    already_connected = ray.is_initialized()
+    owns_connection = not ray.is_initialized()
+    if owns_connection:
+        _connect(address)
+    actor = ray.remote(_NodeWorker)
+    actors = [
+        actor.options(**resources).remote(Placement(device, placement.precision), keep_loaded)
+        for device, resources in _places(placement.device)
+    ]
+    return _RayPool(actors, progress, owns_connection)
+
+
+def _connect(address: str) -> None:
+    import ray
+
     try:
-        if not already_connected:
-            ray.init(address, log_to_driver=False, logging_level="ERROR")
+        ray.init(address, log_to_driver=False, logging_level="ERROR")
     except (ConnectionError, ValueError) as error:
         raise OutOfReach(f"No Ray cluster answers at {address} ({error}). Start one with `ray start --head`.") from None
-    actor, total = ray.remote(_NodeWorker), ray.cluster_resources()
-    on_gpu, on_cpu = Placement("cuda", placement.precision), Placement("cpu", placement.precision)
-    gpus = 0 if placement.device == "cpu" else int(total.get("GPU", 0))
-    if gpus or placement.device == "cuda":  # Asking for one that is not there yet makes a cluster scale up.
-        actors = [actor.options(num_gpus=1, num_cpus=0).remote(on_gpu) for _ in range(max(gpus, 1))]
-    else:
-        taken = total.get("CPU", 0) - ray.available_resources().get("CPU", 0)  # By other jobs, on nodes unknown.
-        actors = []
-        for node in ray.nodes():
-            if node["Alive"] and node["Resources"].get("CPU"):
-                place = NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)
-                cpus = max(1, int(node["Resources"]["CPU"] - taken))
-                actors.append(actor.options(num_cpus=cpus, scheduling_strategy=place).remote(on_cpu))
-        actors = actors or [actor.options(num_cpus=1).remote(on_cpu)]
-
-    def close() -> None:
-        for started in actors:
-            ray.kill(started)
-        if not already_connected:
-            ray.shutdown()
-
-    lost_errors = (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError)
-    joining: dict[Future[Any], Submit] = {each.start.remote().future(): partial(_submit, each) for each in actors}
-    return Pool([], lost_errors, close, progress, joining)
+    except (RuntimeError, ImportError, ray.exceptions.RayError) as error:
+        ray.shutdown()  # It may be half connected.
+        if "mismatch" in str(error):
+            raise OutOfReach(
+                f"The Ray cluster at {address} runs another version of Ray or Python. Use the same on both sides.\n"
+                f"{str(error).strip()}"
+            ) from None
+        raise OutOfReach(f"Ray cannot connect to {address}: {first_line(error)}") from None
 
 
-def _submit(actor: Any, model_job: ModelJob, tasks: Sequence[Task]) -> Future[Outputs]:
-    carried = [replace(task, file=replace(task.file, location=task.file.read())) for task in tasks]
-    answer: Future[Outputs] = Future()
+def _places(device: str) -> list[tuple[str, dict[str, Any]]]:
+    """A device and Ray's options for each of the cluster's GPUs or, with none or with `--device cpu`, each node."""
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-    def settle(remote: Future[Outputs | HarnessError]) -> None:
-        result = remote.exception() or remote.result()
-        if isinstance(result, BaseException):
-            answer.set_exception(result)
-        else:
-            answer.set_result(result)
-
-    actor.run.remote(model_job, carried, _software()).future().add_done_callback(settle)
-    return answer
+    total = ray.cluster_resources()
+    gpus = 0 if device == "cpu" else int(total.get("GPU", 0))
+    if gpus or device == "cuda":  # Asking for one that is not there yet makes a cluster scale up.
+        return [("cuda", {"num_gpus": 1, "num_cpus": 0})] * max(gpus, 1)
+    taken = total.get("CPU", 0) - ray.available_resources().get("CPU", 0)  # By other jobs, on nodes unknown.
+    places = []
+    for node in ray.nodes():
+        if node["Alive"] and node["Resources"].get("CPU"):
+            on_this_node = NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)
+            cpus = max(1, int(node["Resources"]["CPU"] - taken))
+            places.append(("cpu", {"num_cpus": cpus, "scheduling_strategy": on_this_node}))
+    return places or [("cpu", {"num_cpus": 1})]

@@ -31,6 +31,16 @@ class Worker:
         with adapter.running():
             yield from self._batches(adapter, how, tasks)
 
+    def run_all(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
+        return {key: output for outputs in self.run(model_job, tasks) for key, output in outputs.items()}
+
+    def require_device(self, weights_bytes: int) -> None:
+        """Raises `OutOfReach` unless the device could take weights of this size."""
+        if self._placement.device != "cpu":
+            from harness.models.devices import require_room  # It imports torch.
+
+            require_room(self._placement.device, weights_bytes)
+
     def _batches(self, adapter: Adapter[object], how: Output, tasks: Sequence[Task]) -> Iterator[Outputs]:
         waiting = deque(sorted(tasks, key=lambda task: -task.file.seconds))
         reading: deque[_Read] = deque()

@@ -25,6 +25,7 @@ class _Entry:
     path: str  # In text, so that an adapter's libraries load only when it is used.
     least_samples: int = 0  # At 16 kHz.
     most_seconds: float = math.inf
+    uses_torch: bool = True
 
 
 _ADAPTERS: dict[tuple[str, str | None], _Entry] = {
@@ -38,10 +39,10 @@ _ADAPTERS: dict[tuple[str, str | None], _Entry] = {
     ("utmos", "utmos"): _Entry("networks.utmos.Utmos", 400, 300),
     ("transcribe-long", "whisper"): _Entry("whisper.long_form.WhisperLong", 400),
     ("align", "wav2vec2-ctc"): _Entry("networks.aligner.CtcAligner", 400, 300),
-    ("dnsmos", "dnsmos"): _Entry("networks.dnsmos.Dnsmos"),
+    ("dnsmos", "dnsmos"): _Entry("networks.dnsmos.Dnsmos", uses_torch=False),
     ("mosnet", "mosnet"): _Entry("networks.mosnet.Mosnet", 0, 600),
-    ("pitch", None): _Entry("networks.prosody.Pitch", 400, 600),
-    ("energy", None): _Entry("networks.prosody.Energy", 0, 600),
+    ("pitch", None): _Entry("networks.prosody.Pitch", 400, 600, uses_torch=False),
+    ("energy", None): _Entry("networks.prosody.Energy", 0, 600, uses_torch=False),
 }
 """By job and architecture."""
 
@@ -97,6 +98,11 @@ class BatchScheduler(Generic[Prepared]):
 
 def has_adapter(job: str, architecture: str | None) -> bool:
     return (job, architecture) in _ADAPTERS
+
+
+def uses_torch(architecture: str) -> bool:
+    """Any other model runs on the CPU, whatever the device."""
+    return any(entry.uses_torch for (_, own), entry in _ADAPTERS.items() if own == architecture)
 
 
 def length_fault(job: str, architecture: str | None, seconds: float) -> Fault | None:

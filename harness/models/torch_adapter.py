@@ -1,7 +1,6 @@
 """What the adapters that run on torch share: devices, strict fp32 and batch sizes."""
 
 import random
-import warnings
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,12 +11,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from harness.errors import OutOfReach
 from harness.files import sha256_bytes
 from harness.metrics.outputs import Output
 from harness.models.adapter import Adapter, Prepared
 from harness.models.cpu_layers import speed_up_on_cpu
-from harness.models.gpus import gpu_is_offered
+from harness.models.devices import free_bytes, is_out_of_memory, resolve_device
 
 _SHARE_OF_FREE_MEMORY = 0.7
 _MOST_BATCH_BYTES = 13e9  # With the largest weights, under 24 GB. The rest of a large card is left to others.
@@ -78,9 +76,7 @@ class TorchAdapter(Adapter[Prepared]):
         """A batch size: what fits in the GPU's free memory, or `on_cpu`."""
         if self.device.type != "cuda":
             return max(1, on_cpu)
-        held_idle = torch.cuda.memory_reserved(self.device) - torch.cuda.memory_allocated(self.device)
-        free = torch.cuda.mem_get_info(self.device)[0] + held_idle
-        room = min(free * _SHARE_OF_FREE_MEMORY, _MOST_BATCH_BYTES)
+        room = min(free_bytes(self.device) * _SHARE_OF_FREE_MEMORY, _MOST_BATCH_BYTES)
         return max(1, min(_MOST_GPU_BATCH, int(room / bytes_per_clip)))
 
     def place(self, network: nn.Module) -> None:
@@ -94,40 +90,9 @@ def _memory_errors() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
-        if isinstance(error, torch.OutOfMemoryError) or "can't allocate memory" in str(error):
+        if is_out_of_memory(error):
             raise MemoryError from None
         raise
-
-
-def resolve_device(written: str) -> torch.device:
-    """A GPU that is there and cannot be used stops the run; the CPU would take hours, in silence."""
-    if written == "cpu":
-        return torch.device("cpu")
-    with warnings.catch_warnings(record=True) as warned:
-        warnings.simplefilter("always")
-        is_usable = torch.cuda.is_available()
-    if not is_usable and gpu_is_offered():
-        raise _unusable(str(warned[0].message) if warned else f"torch {torch.__version__} finds none")
-    if written == "auto" and not is_usable:
-        return torch.device("cpu")
-    device, count = torch.device("cuda" if written == "auto" else written), torch.cuda.device_count()
-    if not is_usable or (device.index or 0) >= count:
-        raise OutOfReach(
-            f"--device {written}: torch sees {count if is_usable else 0} GPU(s). Use --device cpu or auto."
-        )
-    try:
-        torch.ones(1, device=device).add_(1).item()  # A card that this build has no kernels for fails only here.
-    except RuntimeError as error:
-        raise _unusable(str(error)) from None
-    return device
-
-
-def _unusable(cause: str) -> OutOfReach:
-    return OutOfReach(
-        f"This machine has a GPU, and torch cannot use it: {cause.strip().splitlines()[0]}\n"
-        "The locked torch needs NVIDIA driver 580 or later. Update the driver; or, outside the container, install "
-        "PyTorch's cu126 wheels of torch 2.11.0 and torchaudio 2.11.0; or use --device cpu."
-    )
 
 
 def seed_of(samples: Tensor) -> int:

@@ -111,6 +111,7 @@ class Evaluator:
 
     def _provide(self, choices: Mapping[str, ModelChoice]) -> dict[str, Model]:
         new = {role: choice for role, choice in choices.items() if choice not in self._verified}
+        self._executor.require_devices(new.values())
         self._verified |= {
             model.choice: model for model in provide_models(new, ModelStore(progress=self._progress)).values()
         }

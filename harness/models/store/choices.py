@@ -28,6 +28,11 @@ class ModelChoice:
     def pin(self) -> Pin:
         return pin_named(self.name)
 
+    @property
+    def weights_bytes(self) -> int:
+        """The size of the pinned weights, or 0 where the user's own file could hold more than weights."""
+        return 0 if self.path else self.pin.files[self.pin.weights].size
+
     def own_files(self) -> dict[str, Path]:
         """A file stands in for the pin's weights; a folder, for each of the pin's files that it holds."""
         if self.path is None:
