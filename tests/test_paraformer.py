@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import numpy as np
@@ -15,7 +14,7 @@ from harness.models.networks.paraformer import Paraformer
 from harness.models.torch_adapter import seed_of
 from tests.support import seeded
 from tests.support.paths import SAMPLE, shared
-from tests.support.processes import finish, without_network
+from tests.support.traces import traces_of
 
 PINS = {"Paraformer": "paraformer-zh", "SeacoParaformer": "seaco-paraformer-zh"}
 
@@ -101,17 +100,16 @@ def test_a_missing_tensor_is_refused(model, tmp_path):
         transcripts(f"{model[1].partition('@')[0]}@{folder}", [np.ones(16000)])
 
 
-def test_a_run_in_both_languages_needs_no_network(scored, data, tmp_path):
+def test_a_run_in_both_languages_needs_no_network_and_leaves_no_trace(scored, data, tmp_path):
     folder = seeded.paraformer(tmp_path / "model", "SeacoParaformer")
     (data / "list.csv").write_text(
         "id,text,language,prompt\nplain,今天,zh,prompts/lj.wav\ncurly,Salt,en,prompts/lj.wav\n", "utf-8"
     )
-    options = ["--models", "small", "--model", f"asr-zh=seaco-paraformer-zh@{folder}", "--no-cache", "--json"]
-    done = finish(
-        "score", data / "list.csv", data / "generated", *options, "--out", tmp_path / "b", prefix=without_network()
-    )
-    assert done.returncode == 0, done.stderr
-    assert [cell["scored"] for cell in json.loads(done.stdout)["cells"]] == [1, 1, 1, 1, 2, 2]
+    options = ["--models", "small", "--model", f"asr-zh=seaco-paraformer-zh@{folder}", "--no-cache"]
+    command = ["score", data / "list.csv", data / "generated", *options, "--out", tmp_path / "b"]
+    traces = traces_of("from harness.cli.main import main; main()", *command, folder=tmp_path)
+    assert (traces.files, traces.packets) == ([], 0)
+    assert [cell.scored for cell in api.load(tmp_path / "b").results.cells] == [1, 1, 1, 1, 2, 2]
 
 
 def test_both_real_seaco_configs_are_the_pins_and_batch_at_full_size_with_no_dither(tmp_path):

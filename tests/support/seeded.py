@@ -3,6 +3,8 @@
 import json
 import runpy
 
+import h5py
+import numpy as np
 import torch
 import yaml
 
@@ -18,6 +20,21 @@ def from_layout(name, path):
     """`utmos` or `eres2net`, at full size, with the values that the known answers were made from."""
     seeded_state = runpy.run_path(KNOWN / "seeded_from_layout.py")["seeded_state"]
     torch.save(seeded_state(KNOWN / name / "layout.tsv"), path)
+    return path
+
+
+def mosnet(path):
+    """In the layout of the authors' Keras file."""
+    widths = (1, *(width for width in (16, 32, 64, 128) for _ in range(3)))
+    kernels = {f"conv2d_{layer}": (3, 3, widths[layer - 1], widths[layer]) for layer in range(1, len(widths))}
+    kernels |= {"time_distributed_2": (256, 128), "Frame_score": (128, 1)}
+    kernels |= {f"bidirectional_1/{direction}_lstm_1": (512, 512) for direction in ("forward", "backward")}
+    random = np.random.default_rng(0)
+    with h5py.File(path, "w") as file:
+        for layer, shape in kernels.items():
+            for name, own in (("kernel", shape), ("bias", shape[-1]), ("recurrent_kernel", (128, 512))):
+                values = random.normal(0, 0.05, own).astype(np.float32)
+                file[f"model_weights/{layer.partition('/')[0]}/{layer}/{name}:0"] = values
     return path
 
 
