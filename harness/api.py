@@ -3,6 +3,8 @@
 from harness.bundle.results import Cell, Results
 from harness.bundle.rows import Row
 from harness.errors import BadInput, CheckFailed, HarnessError, NeedsNewerVersion, OutOfReach
+from harness.generating.invocation import Generated
+from harness.generating.synthesiser import SpeechRequest
 from harness.progress import Progress
 from harness.publishing.bundles import Bundle, load, verify
 from harness.publishing.keys import keygen
@@ -12,6 +14,7 @@ from harness.workflows.auditing import audit
 from harness.workflows.checking import check, pin
 from harness.workflows.evaluator import Evaluator, Sample, Scores
 from harness.workflows.exporting import export
+from harness.workflows.generating import generate
 from harness.workflows.images import image
 from harness.workflows.importing import import_results
 from harness.workflows.listening import listen
@@ -26,6 +29,7 @@ __all__ = [
     "Cell",
     "CheckFailed",
     "Evaluator",
+    "Generated",
     "HarnessError",
     "NeedsNewerVersion",
     "OutOfReach",
@@ -34,6 +38,7 @@ __all__ = [
     "Row",
     "Sample",
     "Scores",
+    "SpeechRequest",
     "audit",
     "check",
     "claims",
@@ -41,6 +46,7 @@ __all__ = [
     "explain",
     "export",
     "fetch_models",
+    "generate",
     "image",
     "import_results",
     "keygen",

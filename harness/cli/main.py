@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from harness import __version__
-from harness.cli import importing, reading, scoring, setting_up, trust
+from harness.cli import generating, importing, reading, scoring, setting_up, trust
 from harness.cli.failures import EXPECTED, as_harness_error, keep_interrupts
 
 app = Typer(
@@ -21,7 +21,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for group in (scoring, importing, trust, reading, setting_up):
+for group in (generating, scoring, importing, trust, reading, setting_up):
     app.add_typer(group.commands)
 
 
