@@ -27,6 +27,13 @@ def sha256_file(path: Path) -> str:
     return digest.hexdigest()
 
 
+def hashes_with_any_line_ends(data: bytes) -> set[str]:
+    """The hashes that a text file could have had before git changed its line ends on checkout."""
+    unix = data.replace(b"\r\n", b"\n")
+    windows = unix.replace(b"\n", b"\r\n")
+    return {sha256_bytes(data), sha256_bytes(unix), sha256_bytes(windows)}
+
+
 def sha256_json(value: object) -> str:
     return sha256_bytes(json.dumps(value, sort_keys=True, separators=(",", ":")).encode())
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import api
-from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Heard
+from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Transcribed
 from harness.metrics.spelling import spelled
 from harness.metrics.wdtw import preserved, wdtw
 from tests.conftest import program, write_manifest
@@ -159,7 +159,7 @@ def test_real_edits_run_end_to_end(cli, tmp_path, protocol):
 
 
 def misses(before, after, heard):
-    return TRANSCRIPT_RULES["edit-misses/1"](Heard(after, heard, "en", rules_of("en"), (before, after)))
+    return TRANSCRIPT_RULES["edit-misses/1"](Transcribed(after, heard, "en", rules_of("en"), (before, after)))
 
 
 @pytest.mark.parametrize(

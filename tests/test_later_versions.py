@@ -114,7 +114,7 @@ def test_a_failure_outranks_an_unknown_rule(cli, key, tmp_path):
 
 
 def test_a_later_format_has_its_checksums_and_signatures_checked(cli, key, tmp_path):
-    path = resealed(made_up(ROWS), tmp_path / "b", key, provenance=lambda provenance: provenance.update(format=3))
+    path = resealed(made_up(ROWS), tmp_path / "b", key, provenance=lambda provenance: provenance.update(format=4))
     assert "ok           signer" in cli("verify", path, "--key", key.with_suffix(".pub"), code=4).out
     with pytest.raises(api.NeedsNewerVersion):
         api.load(path)

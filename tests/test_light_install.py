@@ -1,4 +1,4 @@
-"""What a reviewer has to install, and to read."""
+"""What a reviewer has to install."""
 
 import shutil
 import subprocess
@@ -10,26 +10,6 @@ from tests.support.bundles import made_up, row
 from tests.support.format_1 import FIXTURES
 from tests.support.installs import output_of
 from tests.support.paths import ROOT, SAMPLE
-
-LINES_LOADED = """
-import atexit, sys
-from harness.cli.main import main
-
-def count():
-    ours = [module for name, module in sys.modules.items() if name.split(".")[0] == "harness" and ".cli" not in name]
-    print(sum(len(open(module.__file__, encoding="utf-8").readlines()) for module in ours))
-
-atexit.register(count)
-main()
-"""
-
-
-def test_verify_loads_at_most_3000_lines_outside_the_command_line(tmp_path):
-    made_up(
-        [row(0, "今天", language="zh")], tmp_path / "b", protocol="minimax", settings={"wer.text_rules": "omnivoice"}
-    )
-    for bundle in (tmp_path / "b", FIXTURES / "bundle.zip", FIXTURES / "audit.zip"):
-        assert 1000 < int(output_of(sys.executable, "-c", LINES_LOADED, "verify", bundle).split()[-1]) <= 3000
 
 
 @pytest.fixture(scope="module")

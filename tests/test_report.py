@@ -133,7 +133,7 @@ def test_statements_stay_true_with_no_scores_and_for_a_shard(report, browser, tm
     assert "No row counts toward a total." in report([row(n, lost=True) for n in range(3)]).inner_text("#plots")
     shard = api.load(FIXTURES / "shard.zip")
     page = opened(browser, api.export(shard, "html", tmp_path / "shard.html"))
-    assert f"{len(shard.rows)} rows of shard" in page.inner_text(".standing")
+    assert f"{len(shard.rows)} rows of one shard" in page.inner_text(".standing")
 
 
 def test_seven_systems_have_distinct_colours_in_both_themes(report):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from harness.bundle.rules.tables import PROTOCOLS
 from harness.bundle.rules.text import SEED_TTS_MARKS, seed_tts, words_of
-from harness.bundle.rules.whisper_text import whisper_normaliser
+from harness.bundle.rules.whisper_text import whisper_normalised
 from harness.metrics.wer import as_recorded
 from tests.support.bundles import rules_of, wer_of
 from tests.support.paths import known
@@ -126,6 +126,6 @@ PIECES += ["dollars", "colour", "1", "٣", "½", "é", "e\u0301", "ß", "한", "
 @given(st.lists(st.tuples(st.sampled_from(PIECES) | st.characters(), st.sampled_from([" ", ""])).map("".join)))
 def test_the_normalisers_give_what_whispers_own_give(whispers_own, pieces):
     text = "".join(pieces)
-    assert [whisper_normaliser(name)(text) for name in ("English", "Basic")] == [
+    assert [whisper_normalised(name, text) for name in ("English", "Basic")] == [
         normaliser(text) for normaliser in whispers_own
     ]

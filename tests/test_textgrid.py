@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from harness.inputs.faults import Unscorable
-from harness.inputs.textgrid import Interval, parse_textgrid
+from harness.inputs.textgrid import Segment, parse_textgrid
 from tests.support.paths import shared
 from tests.support.textgrids import textgrid
 
@@ -40,7 +40,7 @@ def test_files_from_other_programs(name):
     ],
 )
 def test_encodings_exponents_and_quotes(data):
-    assert parse_textgrid(data).spoken("word") == [Interval(0.5, 1, 'say "é" [1]\n2')]
+    assert parse_textgrid(data).spoken("word") == [Segment(0.5, 1, 'say "é" [1]\n2')]
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from harness.analysis.significance import p_value, paired_difference
 from harness.bundle.audit_record import SampleTotal
-from harness.bundle.consistency import nearly_equal
+from harness.bundle.checks.results import nearly_equal
 from harness.bundle.provenance import Provenance
 from harness.bundle.rows import Row, grouped
 from harness.bundle.rules import tables
 from harness.bundle.rules.estimate import Estimate
-from harness.bundle.rules.intervals import TooFew
+from harness.bundle.rules.tables import rules_of
 from harness.bundle.rules.text import words_of
+from harness.bundle.rules.variance import TooFew
 from harness.bundle.totals import total_of
 from harness.engine.executor import Executor
 from harness.engine.plan import Plan
@@ -88,7 +89,7 @@ def row_differences(claimed: Row, found: Row, provenance: Provenance) -> dict[st
         return _imported_differences(claimed, found, provenance)
     differences = {}
     for metric in (name for name in provenance.metrics if name in claimed.scores or name in claimed.excluded):
-        scale, tolerance = provenance.scales[metric], METRICS[metric].tolerance
+        scale, tolerance = provenance.scales[metric], rules_of(metric).tolerance
         said, got = _outcome(claimed, metric), _outcome(found, metric)
         has_counts = metric in claimed.counts or provenance.scoring_revision > 1  # Pitch DTW had none at first.
         if not nearly_equal(said, got, tolerance):

@@ -9,13 +9,14 @@ from harness.analysis import differences
 from harness.analysis.differences import SetPair, Side, Takes
 from harness.analysis.gate import GateFinding
 from harness.analysis.significance import holm, p_value, paired_difference
-from harness.bundle.consistency import nearly_equal
+from harness.bundle.checks.results import nearly_equal
 from harness.bundle.provenance import Scale
 from harness.bundle.rows import Row
 from harness.bundle.rules.estimate import Estimate
-from harness.bundle.rules.intervals import CURRENT_INTERVALS, INTERVALS, NoInterval, TooFew
+from harness.bundle.rules.intervals import CURRENT_INTERVALS, INTERVALS
+from harness.bundle.rules.tables import rules_of
+from harness.bundle.rules.variance import NoInterval, TooFew
 from harness.bundle.totals import by_language
-from harness.metrics import METRICS
 from harness.records import Record, omitted_if_none
 
 SIGNIFICANCE = 0.05
@@ -136,6 +137,8 @@ def _refusal(cell: _Cell, counted: Sequence[str]) -> str | None:
     scorers = [side.scorer(own, cell.metric) for side, own in zip(cell.sides, rows, strict=True)]
     if all(rows) and (scorers[0].protocol, scorers[0].label) != (scorers[1].protocol, scorers[1].label):
         return "other models or settings"
+    if any(cell.metric in side.contents.provenance.stated_metrics for side in cell.sides):
+        return "the scores are the author's word"
     if any(not row.excluded[cell.metric].declared for own in rows for row in own if cell.metric in row.excluded):
         return "incomplete"
     if any(key not in cell.pair.paired for key in cell.ids):
@@ -149,7 +152,7 @@ def _refusal(cell: _Cell, counted: Sequence[str]) -> str | None:
 def _notes(cell: _Cell) -> Iterator[str]:
     for letter, own in zip("AB", cell.rows(), strict=True):
         counted = [row for row in own if row.counts_toward(cell.metric)]
-        if copies := sum(any(flag.startswith("same-as-") for flag in row.flags) for row in counted):
+        if copies := sum(any(flag.startswith(("same-as-", "contains-")) for flag in row.flags) for row in counted):
             yield f"{copies} of {letter}'s files are copies of the audio that it was given"
         if cell.metric == "wdtw" and any("aligned-by-textgrids" in row.flags for row in counted):
             yield f"{letter}'s word times are its author's own"
@@ -220,6 +223,8 @@ def _with_verdicts(cells: Sequence[CellDifference], scales: dict[str, Scale]) ->
 
 
 def _verdict(cell: CellDifference, corrected: float, scale: Scale) -> tuple[str, list[str]]:
+    if 0 < abs(cell.difference or 0) <= rules_of(cell.metric).least_gap:
+        return NO_DIFFERENCE, ["two honest runs on the same audio can differ by this much"]
     spans_zero = cell.low is not None and cell.high is not None and cell.low <= 0 <= cell.high
     if corrected <= SIGNIFICANCE and not spans_zero:
         rises = (cell.difference or 0) > 0
@@ -261,13 +266,13 @@ def _contributors(cell: _Cell) -> list[RowPair]:
     scale = cell.sides[0].contents.provenance.scales[cell.metric]
     largest = sorted(shares, key=lambda key: -abs(shares[key]))[:_CONTRIBUTORS]
     pairs = (_row_pair(cell.pair, key, cell.metric, scale, shares[key]) for key in largest)
-    return [pair for pair in pairs if not nearly_equal(pair.a, pair.b, METRICS[cell.metric].tolerance)]
+    return [pair for pair in pairs if not nearly_equal(pair.a, pair.b, rules_of(cell.metric).tolerance)]
 
 
 def _changed_rows(pair: SetPair, metrics: Sequence[str], side: Side) -> Iterator[RowPair]:
     for key, (a, b) in pair.paired.items():
         for metric in metrics:
             scale = side.contents.provenance.scales[metric]
-            is_same = nearly_equal(_mean_score(a, metric), _mean_score(b, metric), METRICS[metric].tolerance)
+            is_same = nearly_equal(_mean_score(a, metric), _mean_score(b, metric), rules_of(metric).tolerance)
             if not is_same or (scale.from_transcript and a[0].transcript != b[0].transcript):
                 yield _row_pair(pair, key, metric, scale)

@@ -14,12 +14,12 @@ from harness.bundle.rows import Row
 from harness.bundle.rules.chinese import simplified
 from harness.bundle.rules.tables import PROTOCOLS
 from harness.bundle.rules.text import TEXT_RULES, WordErrors, split_words, word_errors
-from harness.bundle.rules.whisper_text import whisper_normaliser
+from harness.bundle.rules.whisper_text import whisper_normalised
 from harness.records import Record
 
 _STEPS: dict[str, Callable[[str, str], str]] = {
     **TEXT_RULES,
-    "whisper-basic": lambda text, unit: whisper_normaliser("Basic")(text),
+    "whisper-basic": lambda text, unit: whisper_normalised("Basic", text),
     "nfkc": lambda text, unit: unicodedata.normalize("NFKC", text),
     "simplified": lambda text, unit: simplified(text),
     "characters": lambda text, unit: " ".join(text),

@@ -103,8 +103,7 @@ def _why_approximate(dialect: Dialect, rows: Sequence[Row], left_out: int, prove
 
 
 def _is_official(role: str, provenance: Provenance) -> bool:
-    model = provenance.models[role]
-    return model.is_pinned and model.name == PROTOCOLS[provenance.protocol].official_model(role)
+    return PROTOCOLS[provenance.protocol].is_official(role, provenance.models[role])
 
 
 def _nearest(dialects: Sequence[DialectValue], claim: float) -> tuple[list[str], bool]:

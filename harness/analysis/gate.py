@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from harness.analysis.differences import SetPair, Side, list_differences, pair_sets
 from harness.bundle.provenance import Scale
 from harness.bundle.rows import Row
-from harness.bundle.rules.tables import METRIC_RULES
+from harness.bundle.rules.tables import METRIC_RULES, rules_of
 from harness.bundle.totals import total_of
 from harness.errors import BadInput
 from harness.records import Record
@@ -91,7 +91,7 @@ def _judge(a: Side, b: Side, pair: SetPair, metric: str, scale: Scale, margin: f
         scored = {row.id for row in rows_a if row.id in shared_ids and row.counts_toward(metric)}
         totals += f", on the {len(scored):,} utterance(s) that both scored"
     worse_by = scale.scaled(total_b - total_a if scale.better == "lower" else total_a - total_b)
-    if worse_by <= margin + _ROUNDING:
+    if worse_by <= max(margin, scale.scaled(rules_of(metric).least_gap)) + _ROUNDING:  # Machines differ by that much.
         yield True, f"{totals}: within the margin of {margin:g}"
     else:
         yield False, f"{totals}: worse by {worse_by:.{scale.decimals}f}, past {margin:g}"

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from harness.bundle.rules.estimate import Estimate, Floats
-from harness.bundle.rules.intervals import BOOTSTRAP_SEED, NO_SPREAD, drawn_clusters, spread_of
+from harness.bundle.rules.intervals import BOOTSTRAP_SEED
 from harness.bundle.rules.student import two_sided_tail
+from harness.bundle.rules.variance import NO_SPREAD, clusters_of, variance_components
 
 PERMUTATIONS = 9_999
 
@@ -22,7 +23,7 @@ def paired_difference(a: Estimate, b: Estimate) -> Estimate:
         bounds=(b.bounds[0] - a.bounds[1], b.bounds[1] - a.bounds[0]),
         weights=np.concatenate([b.weights, -a.weights]),
         shares=np.concatenate([b.shares, -a.shares]),
-        pulls=np.concatenate([b.pulls, -a.pulls]),
+        influences=np.concatenate([b.influences, -a.influences]),
         ids=b.ids + a.ids,
         prompts=b.prompts + a.prompts,
         texts=b.texts + a.texts,
@@ -35,16 +36,15 @@ def p_value(change: Estimate) -> float:
 
     The t-test weighs prompts, texts and takes together, but trusts a gap that only a few rows make. Swaps do not.
     """
-    prompts, texts, _, _ = drawn_clusters(change)
-    fewer = min(prompts, texts, key=lambda clusters: len(np.unique(clusters)))
+    fewer, _ = clusters_of(change).fewer_then_more
     return max(_t_test(change), swap_test(np.bincount(fewer, change.shares).astype(np.float64)))
 
 
 def _t_test(change: Estimate) -> float:
-    spread = spread_of(change)
-    if spread.error < NO_SPREAD:
+    components = variance_components(change)
+    if components.standard_error < NO_SPREAD:
         return 0.0
-    return two_sided_tail(change.value / spread.error, spread.degrees)
+    return two_sided_tail(change.value / components.standard_error, components.degrees_of_freedom)
 
 
 def swap_test(shares: Floats) -> float:

@@ -3,9 +3,10 @@
 from typing import Literal
 
 from harness.bundle.archive import Files
-from harness.bundle.contents import AUDIT, parse_record
+from harness.bundle.contents import AUDIT
+from harness.bundle.findings import Failure, Finding, FromLaterVersion
+from harness.bundle.parsing import Parser
 from harness.bundle.provenance import ContainerRecord, HarnessRecord
-from harness.errors import CheckFailed
 from harness.records import Record, Sha256, omitted_if_none
 
 Outcome = Literal["passed", "failed", "inconclusive", "stopped early"]
@@ -42,7 +43,7 @@ class SampleTotal(Record):
 
 
 class AuditRecord(Record):
-    format: Literal[1, 2]  # Format 1 lacks the fields that have a default.
+    format: Literal[1, 2, 3]  # Format 1 lacks the fields that have a default.
     bundle_id: Sha256
     fingerprint: str
     standing: str  # The audited bundle's own.
@@ -86,10 +87,12 @@ class AuditRecord(Record):
         return self.outcome == "stopped early" or (self.outcome == "passed" and self.rescored > 0)
 
 
-def read_audit_record(files: Files) -> AuditRecord:
-    record = parse_record(AuditRecord, files[AUDIT], AUDIT)
-    if others := sorted(files.keys() - {AUDIT}):
-        raise CheckFailed(f"{others[0]}: not a file of an audit record")
+def read_audit_record(files: Files) -> tuple[AuditRecord, list[Finding]]:
+    """Raises `CheckFailed` for a malformed record."""
+    parser = Parser(files)
+    record = parser.record(AuditRecord, AUDIT)
+    findings: list[Finding] = [*parser.unknown_fields]
+    findings += [FromLaterVersion(f"the file {name}") for name in sorted(files) if name != AUDIT]
     if not record.outcome_follows:
-        raise CheckFailed(f"{AUDIT}: its outcome does not follow from its findings")
-    return record
+        findings.append(Failure(f"{AUDIT}: its outcome does not follow from its findings"))
+    return record, findings

@@ -1,48 +1,48 @@
-"""Format 1, migrated as it is read. Its own results are checked by its own rules, and then derived afresh."""
+"""Opens a bundle of format 1. It is migrated as it is read, checked by its own rules, and then derived afresh."""
 
-import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from harness.bundle import contents as c
 from harness.bundle.archive import Files
-from harness.bundle.consistency import Stages, cell_faults, differences, faults_of_the_facts, unknown_to_the_scorer
-from harness.bundle.manifest import ExclusionIndex, Manifest
+from harness.bundle.checks.accounting import check_accounting
+from harness.bundle.checks.format_1_results import OldResults, check_old_standing, check_old_totals
+from harness.bundle.checks.rules import check_parts, unknown_to_the_scorer
+from harness.bundle.checks.scorer import check_scorer
+from harness.bundle.checks.transcripts import check_transcripts
+from harness.bundle.contents import MANIFEST, PROVENANCE, RATINGS, REQUIRED_FILES, RESULTS, ROWS, Contents, Facts
+from harness.bundle.derivation import derive_results
+from harness.bundle.findings import Failure, Finding
+from harness.bundle.manifest import Manifest
+from harness.bundle.parsing import Parser
 from harness.bundle.pins import ModelRecord
 from harness.bundle.provenance import ExcludedFile, LicenceNote, Provenance, RunRecord, SetRecord
-from harness.bundle.results import AVERAGE, Cell, Status
-from harness.bundle.rows import LISTED_FILES, Rating, Row
-from harness.bundle.rules import intervals, tables
+from harness.bundle.rows import Rating, Row
+from harness.bundle.rules import tables
 from harness.bundle.rules.copies import with_copy_flags
-from harness.bundle.rules.estimate import Estimate, codes
-from harness.bundle.rules.preference import listeners_interval, means_by_listener
-from harness.bundle.rules.student import t_quantile
-from harness.bundle.standing import has_textgrids, list_label, listed_in, model_label, recognised
-from harness.bundle.totals import preference_cells, row_cells
+from harness.bundle.standing import has_textgrids, listed_in, recognised
 from harness.errors import CheckFailed
 from harness.records import Record, Sha256
 
 _PROTOCOLS = ("seed-tts", "lemas", "lemas-edit", "librispeech-edit", "libris2s")
-_GRIDS = {"wdtw.aligner": "textgrids-or-ctc"}  # Official then, and a departure now.
-_LATER_FIELDS = {"interval_over", "copies", "without_languages", "like_for_like"}
-_LATER_DETAILS = {"partial_listeners", "mean_capped", "mean_up_to_half"}
+_ALIGNER = "wdtw.aligner"
+_WITH_TEXTGRIDS = "textgrids-or-ctc"  # It was the official value then, and is a departure now.
 
 
-class _List(Record):
+class _OldList(Record):
     sha256: Sha256
     rows: Annotated[int, Field(gt=0, lt=2**32)]
 
 
-class OldProvenance(Record):
+class _OldProvenance(Record):
     format: Literal[1]
     protocol: str
     metrics: Annotated[list[str], Field(min_length=1)]
     settings: dict[str, str]
     our_choices: list[str]
     models: dict[str, ModelRecord]
-    utterances: _List
+    utterances: _OldList
     inputs_pinned: bool
     ratings_files: list[Sha256]
     runs: Annotated[list[RunRecord], Field(min_length=1)]
@@ -51,54 +51,81 @@ class OldProvenance(Record):
     not_measured: dict[str, str]
 
 
-class OldResults(Record):
-    format: Literal[1]
-    status: Status
-    comparable: bool
-    departures: list[str]
-    fingerprint: str
-    cells: list[Cell]
-    flags: dict[str, int]
-
-
 class Checker:
+    """No later version writes format 1, so whatever is unknown in it is false."""
+
     def __init__(self, files: Files) -> None:
-        self._rows, ratings = c.read_rows_and_ratings(files)
-        self._old = c.parse_record(OldProvenance, files[c.PROVENANCE], c.PROVENANCE)
-        self._results = c.parse_record(OldResults, files[c.RESULTS], c.RESULTS)
-        self.facts = _migrated(*c.read_bundled_manifest(files[c.MANIFEST]), self._rows, ratings, self._old)
+        """Raises `CheckFailed` for a file that is missing or malformed."""
+        parser = Parser(files)
+        for name in REQUIRED_FILES:
+            parser.required(name)
+        manifest_text, manifest = parser.manifest()
+        ratings = parser.lines(Rating, RATINGS)
+        self._stored_rows = parser.lines(Row, ROWS)
+        self._old = parser.record(_OldProvenance, PROVENANCE)
+        self._results = parser.record(OldResults, RESULTS)
+        for name in sorted(files.keys() - {*REQUIRED_FILES, RATINGS}):
+            raise CheckFailed(f"{name}: not a file of a bundle")
+        for field in parser.unknown_fields:
+            raise CheckFailed(f"format 1 does not have {field.message}")
 
-    def contents(self) -> c.Contents:
-        results = c.derive_results(self.facts)
-        return c.Contents(**vars(self.facts), results=results, format_1_fingerprint=self._results.fingerprint)
+        rows = with_copy_flags([_with_files_at_fault(row) for row in self._stored_rows])
+        provenance = _migrated(self._old, manifest, rows, has_ratings=bool(ratings))
+        self.stored = Facts(manifest_text, manifest, rows, ratings, provenance)
 
-    def faults_by_check(self) -> Stages:
-        """No later version writes format 1, so what is unknown in it is false. Its report cannot be checked."""
-        yield "rules", [f"format 1 does not have {name}" for name in unknown_to_the_scorer(self.facts.provenance)]
-        yield from faults_of_the_facts(self.facts)
-        yield "totals", _total_faults(self._results, self._rows, self.facts)
-        yield "fingerprint", _standing_faults(self._results, self._old, self.facts)
+    def checks(self) -> Iterator[tuple[str, list[Finding]]]:
+        """Each check's name and findings. The report was a page of its own then, and cannot be checked."""
+        facts = self.stored
+        unknown = [Failure(f"format 1 does not have {name}") for name in unknown_to_the_scorer(facts.provenance)]
+        official = _official_settings(self._old)
+        changed_settings = {name: value for name, value in self._old.settings.items() if value != official[name]}
+        yield "format", []
+        yield "rules", [*check_parts(facts), *unknown]
+        yield "models", list(check_scorer(facts))
+        yield "rows", list(check_accounting(facts))
+        yield "wer", list(check_transcripts(facts))
+        yield "totals", list(check_old_totals(self._results, self._stored_rows, facts))
+        yield "fingerprint", list(check_old_standing(self._results, changed_settings, facts))
+
+    def contents(self) -> Contents:
+        """Once the checks have passed: the bundle under today's rules."""
+        results = derive_results(self.stored)
+        return Contents(**vars(self.stored), results=results, format_1_fingerprint=self._results.fingerprint)
 
 
-def _official_settings(old: OldProvenance) -> dict[str, str]:
+def _official_settings(old: _OldProvenance) -> dict[str, str]:
+    """As format 1 wrote them: without revisions, and without the settings that came later."""
     protocol = tables.PROTOCOLS[f"{old.protocol}/1"]
-    names = [name for name in tables.settings_for(old.metrics) if name in old.settings or name in protocol.settings]
-    return {name: _GRIDS.get(name) or tables.without_revision(protocol.official_setting(name)) for name in names}
+    official = {}
+    for name in tables.settings_for(old.metrics):
+        if name in old.settings or name in protocol.settings:
+            official[name] = tables.without_revision(protocol.official_setting(name))
+    if _ALIGNER in official:
+        official[_ALIGNER] = _WITH_TEXTGRIDS
+    return official
 
 
-def _migrated(text: str, manifest: Manifest, rows: list[Row], ratings: list[Rating], old: OldProvenance) -> c.Facts:
-    if old.protocol not in _PROTOCOLS or not set(old.metrics) <= tables.METRIC_RULES.keys():
-        raise CheckFailed(f"{c.PROVENANCE}: format 1 has no such protocol or metric")
-    if old.settings != {name: manifest.settings.get(name, value) for name, value in _official_settings(old).items()}:
-        raise CheckFailed(f"{c.PROVENANCE}: its settings are not those of {c.MANIFEST}")
-    protocol, settings = tables.PROTOCOLS[f"{old.protocol}/1"], {}
-    for name, value in old.settings.items():
-        settings[name] = f"{value}/1" if f"{value}/1" in tables.SETTINGS[name].values else value
-    if "wdtw.aligner" in settings.keys() - manifest.settings.keys():
-        settings |= _GRIDS if any(has_textgrids(row.inputs, _GRIDS) for row in rows) else {"wdtw.aligner": "ctc"}
+def _migrated(old: _OldProvenance, manifest: Manifest, rows: list[Row], has_ratings: bool) -> Provenance:
+    if old.protocol not in _PROTOCOLS or any(metric not in tables.METRIC_RULES for metric in old.metrics):
+        raise CheckFailed(f"{PROVENANCE}: format 1 has no such protocol or metric")
+    due_settings = {name: manifest.settings.get(name, value) for name, value in _official_settings(old).items()}
+    if old.settings != due_settings:
+        raise CheckFailed(f"{PROVENANCE}: its settings are not those of {MANIFEST}")
+
+    protocol = tables.PROTOCOLS[f"{old.protocol}/1"]
+    settings = _migrated_settings(old, manifest, rows)
     scales = {name: tables.METRIC_RULES[name].scale_under(tables.with_first_values(settings)) for name in old.metrics}
-    takes, known = dict.fromkeys(manifest.systems, 1), recognised(listed_in(rows))
-    provenance = Provenance(
+    if has_ratings:
+        scales[tables.PREFERENCE] = tables.PREFERENCE_SCALE
+    only_set = SetRecord(
+        name=None,
+        sha256=old.utterances.sha256,
+        rows=old.utterances.rows,
+        recognised_as=recognised(listed_in(rows)),
+        metrics=old.metrics,
+        takes=dict.fromkeys(manifest.systems, 1),
+    )
+    return Provenance(
         format=2,
         protocol=f"{old.protocol}/1",
         scoring_revision=1,
@@ -106,81 +133,35 @@ def _migrated(text: str, manifest: Manifest, rows: list[Row], ratings: list[Rati
         settings=settings,
         our_choices=protocol.choices_left_open(settings, old.models),
         languages=protocol.languages_under(settings),
-        scales=scales | ({tables.PREFERENCE: tables.PREFERENCE_SCALE} if ratings else {}),
+        scales=scales,
+        models=old.models,
         imported=None,
-        sets=[SetRecord(name=None, recognised_as=known, metrics=old.metrics, takes=takes, **dict(old.utterances))],
-        **{name: getattr(old, name) for name in ("models", "inputs_pinned", "ratings_files", "runs")},
-        **{name: getattr(old, name) for name in ("excluded_files", "licences")},
+        sets=[only_set],
+        inputs_pinned=old.inputs_pinned,
+        ratings_files=old.ratings_files,
+        runs=old.runs,
+        excluded_files=old.excluded_files,
+        licences=old.licences,
     )
-    return c.Facts(text, manifest, with_copy_flags([_with_files_at_fault(row) for row in rows]), ratings, provenance)
+
+
+def _migrated_settings(old: _OldProvenance, manifest: Manifest, rows: list[Row]) -> dict[str, str]:
+    """A rule gets its first revision. A run that met no TextGrids did what today's official aligner does."""
+    settings = {}
+    for name, value in old.settings.items():
+        is_a_rule = f"{value}/1" in tables.SETTINGS[name].values
+        settings[name] = f"{value}/1" if is_a_rule else value
+    took_the_default_aligner = _ALIGNER in settings and _ALIGNER not in manifest.settings
+    if took_the_default_aligner and not any(has_textgrids(row.inputs, settings) for row in rows):
+        settings[_ALIGNER] = "ctc"
+    return settings
 
 
 def _with_files_at_fault(row: Row) -> Row:
-    """Format 1 had the kind of file only at the end of the reason."""
+    """Format 1 had the kind of file only at the end of an exclusion's reason."""
     excluded = dict(row.excluded)
     for metric, why in row.excluded.items():
         kind = why.reason.rpartition("-")[2]
         if not why.declared and kind in row.inputs:
             excluded[metric] = why.model_copy(update={"file": kind})
     return row.model_copy(update={"excluded": excluded})
-
-
-def _interval_over_prompts(estimate: Estimate) -> intervals.Interval:
-    prompts, languages = codes(estimate.prompts), codes(estimate.languages)
-    if intervals.clusters_by_language(prompts, languages).min() < intervals.LEAST_CLUSTERS:
-        raise intervals.TooFew("too few rows")
-    spread = intervals.Spread(intervals.stratified(estimate.pulls, prompts, languages), [], ())
-    return intervals.bootstrap(estimate, spread)
-
-
-def _listener_means(ratings: Sequence[Rating]) -> list[float]:
-    return [statistics.fmean(means.values()) for means in means_by_listener(ratings)]
-
-
-def _interval_from_a_table(figures: Sequence[float]) -> intervals.Interval:
-    return listeners_interval(figures, lambda degrees: round(t_quantile(min(degrees, 30)), 4))
-
-
-def _as_format_1_gave_it(cell: Cell, facts: c.Facts) -> Cell:
-    details = {name: value for name, value in cell.details.items() if name not in _LATER_DETAILS}
-    if cell.metric == tables.PREFERENCE:
-        return cell.model_copy(update={"details": details})
-    own = [row for row in facts.rows if row.system == cell.system and cell.language in (row.language, AVERAGE)]
-    with_score = [row for row in own if cell.metric in row.scores]
-    counted = [row for row in own if row.counts_toward(cell.metric)]
-    if cell.language == AVERAGE and counted:
-        details["languages"] = len({row.language for row in counted})
-    if "ground_truth" in details:  # The mean of all rows, whatever their language.
-        name = f"reference_{cell.metric.removeprefix('pitch_')}"
-        moments = [row.counts[cell.metric][name] for row in counted if name in row.counts[cell.metric]]
-        details["ground_truth"] = statistics.fmean(moments)
-    second_total = None
-    if cell.declared and with_score:  # Even if some declared rows had no score.
-        second_total = Estimate.of(with_score, cell.metric, facts.provenance.scales[cell.metric]).value
-    return cell.model_copy(update={"details": details, "value_with_excluded": second_total})
-
-
-def _total_faults(stored: OldResults, stored_rows: Sequence[Row], facts: c.Facts) -> Iterator[str]:
-    with_prompts_alone = []  # Format 1 did not resample by the source recording.
-    for row in facts.rows:
-        inputs = {kind: file for kind, file in row.inputs.items() if kind != "source"}
-        with_prompts_alone.append(row.model_copy(update={"inputs": inputs}))
-    cells = row_cells(with_prompts_alone, facts.provenance.scales, _interval_over_prompts)
-    cells += preference_cells(facts.ratings, facts.rows, ExclusionIndex(()), _listener_means, _interval_from_a_table)
-    yield from cell_faults(stored.cells, [_as_format_1_gave_it(cell, facts) for cell in cells], _LATER_FIELDS)
-    yield from differences("", dict(stored), {"status": c.status_of(facts), "flags": c.flag_counts(stored_rows)})
-
-
-def _standing_faults(stored: OldResults, old: OldProvenance, facts: c.Facts) -> Iterator[str]:
-    protocol, official = tables.PROTOCOLS[facts.provenance.protocol], _official_settings(old)
-    changed = [f"{name}={value}" for name, value in sorted(old.settings.items()) if official[name] != value]
-    parts, departures = [old.protocol, f"list:{list_label(facts.rows, LISTED_FILES)}"], []
-    for role, model in sorted(old.models.items()):
-        parts.append(f"{role}:{model_label(model)}")
-        if not model.is_pinned or model.name != protocol.official_model(role):
-            name = model.name if model.is_pinned else model_label(model)
-            departures.append(f"{role} is {name}, not {protocol.official_model(role)}")
-    departures += [f"the setting {setting} is not the protocol's" for setting in changed]
-    parts += [f"metrics:{','.join(old.metrics)}", f"settings:{','.join(changed) or 'official'}"]
-    derived = {"fingerprint": "|".join(parts), "comparable": not departures, "departures": departures}
-    yield from differences("", dict(stored), derived)

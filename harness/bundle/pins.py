@@ -28,7 +28,9 @@ class Edition(Record):
     corrected_because: str | None = None
 
     def accepts(self, hashes: dict[str, str]) -> bool:
-        return hashes.keys() == self.files.keys() and all(hashes[name] in self.files[name] for name in hashes)
+        if hashes.keys() != self.files.keys():
+            return False
+        return all(hashes[name] in self.files[name] for name in hashes)
 
     @property
     def identity(self) -> dict[str, str]:
@@ -73,10 +75,23 @@ class ModelRecord(Record):
         return {name: file.sha256 for name, file in self.files.items()}
 
     @property
+    def is_hugging_face(self) -> bool:
+        """Whether the user brought it, as `hf:OWNER/NAME` or `hf:local`. No pin describes such a model."""
+        return self.name.startswith("hf:")
+
+    @property
+    def shown_name(self) -> str:
+        if self.is_hugging_face and self.revision:
+            return f"{self.name}@{self.revision[:7]}"
+        return self.name
+
+    @property
     def known_edition(self) -> Edition | None:
         """None if only a later version knows it."""
-        editions = all_pins()[self.name].editions if self.name in all_pins() else []
-        return editions[self.edition - 1] if self.edition <= len(editions) else None
+        pin = all_pins().get(self.name)
+        if pin is None or self.edition > len(pin.editions):
+            return None
+        return pin.editions[self.edition - 1]
 
     @property
     def is_pinned(self) -> bool:
@@ -87,5 +102,8 @@ class ModelRecord(Record):
 
 @cache
 def all_pins() -> dict[str, Pin]:
-    paths = sorted(SHIPPED.glob("pinned_models/*.yaml"))
-    return {pin.name: pin for pin in (Pin.model_validate(yaml.safe_load(path.read_bytes())) for path in paths)}
+    pins = {}
+    for path in sorted(SHIPPED.glob("pinned_models/*.yaml")):
+        pin = Pin.model_validate(yaml.safe_load(path.read_bytes()))
+        pins[pin.name] = pin
+    return pins

@@ -9,9 +9,10 @@ from harness.bundle.pins import ModelRecord
 from harness.bundle.rows import Row
 from harness.records import Record, Sha256, Words, omitted_if_none
 
-BUNDLE_FORMAT: Literal[2] = 2
+BUNDLE_FORMAT: Literal[3] = 3
 LARGEST_SCORE = 1e12
 
+OwnMetricName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 T = TypeVar("T")
 
 
@@ -43,7 +44,11 @@ class Scale(Record):
         return value * 100 if self.unit == "%" else value
 
     def shown(self, value: float | None, decimals: int | None = None) -> str:
-        return "n/a" if value is None else f"{self.scaled(value):.{self.decimals if decimals is None else decimals}f}"
+        if value is None:
+            return "n/a"
+        if decimals is None:
+            decimals = self.decimals
+        return f"{self.scaled(value):.{decimals}f}"
 
 
 class LanguageRules(Record):
@@ -111,6 +116,17 @@ class ImportRecord(Record):
 
     tool: Annotated[str, Field(pattern=r"^[\w.-]{1,40}$")]
     sha256: Sha256
+    scores: list[OwnMetricName] | None = (
+        omitted_if_none()
+    )  # The metrics whose scores were copied from it as they stood.
+
+
+class PluginRecord(Record):
+    """The author's own code for one metric. It is never imported because a bundle names it."""
+
+    name: Annotated[str, Field(pattern=r"^[\w.+-]{1,80}$")]  # Of its file or its package, and never a path.
+    version: Annotated[str, Field(min_length=1, max_length=80)] | None
+    sha256: Sha256  # Of its code, its version and the files that it says that it depends on.
 
 
 class ExcludedFile(Record):
@@ -124,7 +140,8 @@ class ExcludedFile(Record):
 
 
 class Provenance(Record):
-    format: Literal[2]
+    format: Literal[2, 3]
+    parts: list[str] | None = omitted_if_none()  # The optional parts that a bundle of format 3 uses. See parts.py.
     protocol: str  # With its revision, like every rule here.
     scoring_revision: Annotated[int, Field(ge=1)]
     intervals: str
@@ -133,6 +150,7 @@ class Provenance(Record):
     languages: dict[str, LanguageRules]
     scales: dict[str, Scale]  # By metric, and for the preference if there are ratings.
     models: dict[str, ModelRecord]  # By role.
+    plugins: dict[OwnMetricName, PluginRecord] | None = omitted_if_none()  # By metric.
     imported: ImportRecord | None
     sets: Annotated[list[SetRecord], Field(min_length=1)]
     inputs_pinned: bool
@@ -146,17 +164,34 @@ class Provenance(Record):
         return [name for name in self.scales if any(name in each.metrics for each in self.sets)]
 
     @property
+    def stated_metrics(self) -> list[str]:
+        """Those whose scores are only the author's word."""
+        return (self.imported.scores or []) if self.imported else []
+
+    def is_authors_metric(self, name: str) -> bool:
+        return name in (self.plugins or ()) or name in self.stated_metrics
+
+    @property
     def shard(self) -> Shard | None:
         """Which part of a run this is, unless it is a whole one."""
         return self.runs[0].shard if len(self.runs) == 1 else None
 
 
 def excluded_files(rows: Sequence[Row]) -> list[ExcludedFile]:
-    """Each names the file at fault, or else the generated one."""
+    """An entry for each exclusion of each row. It names the file at fault, or else the generated file."""
     files = []
     for row in rows:
         for metric, why in row.excluded.items():
-            path = row.inputs.get(why.file or "audio", row.inputs["audio"]).path
-            where = {"system": row.system, "set": row.set, "id": row.id, "path": path}
-            files.append(ExcludedFile(**where, metric=metric, reason=why.reason, declared=why.declared))
+            kind = why.file if why.file and why.file in row.inputs else "audio"
+            files.append(
+                ExcludedFile(
+                    system=row.system,
+                    set=row.set,
+                    id=row.id,
+                    path=row.inputs[kind].path,
+                    metric=metric,
+                    reason=why.reason,
+                    declared=why.declared,
+                )
+            )
     return files

@@ -57,7 +57,7 @@ class Standing(Record):
 
 
 class Results(Record):
-    format: Literal[2]
+    format: Literal[2, 3]
     status: Status
     comparable: bool
     departures: list[str]

@@ -16,6 +16,7 @@ Recording = Literal["reference", "source"]
 Preference = Annotated[int, Field(ge=0, le=100, strict=True)]
 Code = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_-]{1,60}$")]
 Key = TypeVar("Key", bound=Hashable)
+Member = TypeVar("Member")
 
 
 class RowInput(Record):
@@ -27,6 +28,7 @@ class RowInput(Record):
 
     @property
     def sound(self) -> str | None:
+        """Identifies what the file sounds like. Format 1 recorded only the hash of its bytes."""
         return self.samples_sha256 or self.sha256
 
 
@@ -90,7 +92,7 @@ def row_name(system: str, set_name: str | None, take: int, utterance_id: str) ->
     return "/".join(part for part in parts if part)
 
 
-def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
+def grouped(rows: Iterable[Member], key: Callable[[Member], Key]) -> dict[Key, list[Member]]:
     """In the order in which the keys first appear."""
     groups = defaultdict(list)
     for row in rows:

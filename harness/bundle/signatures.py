@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
@@ -37,7 +37,9 @@ def parse_public_key(pem: bytes) -> ec.EllipticCurvePublicKey | None:
         key = serialization.load_pem_public_key(pem)
     except (ValueError, UnsupportedAlgorithm):
         return None
-    return key if isinstance(key, ec.EllipticCurvePublicKey) and isinstance(key.curve, ec.SECP256R1) else None
+    if isinstance(key, ec.EllipticCurvePublicKey) and isinstance(key.curve, ec.SECP256R1):
+        return key
+    return None
 
 
 def read_public_key(path: Path) -> ec.EllipticCurvePublicKey:
@@ -55,34 +57,55 @@ def signature_path(name: str) -> str:
 
 
 def check_signature(path: str, data: bytes, bundle_id: str) -> Signer:
-    """Proves that the holder of a key signed this bundle. Whose key it is, only the reader can know."""
+    """Proves that the holder of a key signed this bundle. Only the reader can know whose key it is."""
+    signed = _unwrapped(data)
+    if signed is None:
+        raise CheckFailed(f"{path}: not a signature that this tool wrote")
     try:
-        if len(data) > _MOST_SIGNATURE_BYTES:
-            raise ValueError
-        envelope = json.loads(data)["dsseEnvelope"]
-        payload, signature = base64.b64decode(envelope["payload"]), base64.b64decode(envelope["signatures"][0]["sig"])
-        statement = json.loads(payload)
-        definition = statement["predicate"]["buildDefinition"]
-        name, pem = (definition["internalParameters"][field] for field in ("signer", "publicKey"))
-        key = parse_public_key(pem.encode())
-        kinds = (statement["_type"], statement["predicateType"], definition["buildType"])
-        subject = statement["subject"]
-        if key is None or not SIGNER_NAME.fullmatch(name):
-            raise ValueError
-        key.verify(signature, signed_bytes(payload), ec.ECDSA(hashes.SHA256()))
+        signed.key.verify(signed.signature, signed_bytes(signed.payload), ec.ECDSA(hashes.SHA256()))
     except InvalidSignature:
         raise CheckFailed(f"{path}: the signature is not valid") from None
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise CheckFailed(f"{path}: not a signature that this tool wrote") from None
-    if data != wrapped(payload, signature, key):
+    if data != wrapped(signed.payload, signed.signature, signed.key):
         raise CheckFailed(f"{path}: changed since it was written")
-    if kinds != (STATEMENT_TYPE, PREDICATE_TYPE, BUILD_TYPE):
+    if signed.purpose != (STATEMENT_TYPE, PREDICATE_TYPE, BUILD_TYPE):
         raise CheckFailed(f"{path}: a signature for another purpose, by its predicateType or buildType")
-    if subject != subject_of(bundle_id):
+    if signed.subject != subject_of(bundle_id):
         raise CheckFailed(f"{path}: signs another {CHECKSUMS}, so the bundle changed after it was signed")
-    if path != signature_path(name):
-        raise CheckFailed(f"{path}: renamed; it was written as {signature_path(name)}")
-    return Signer(name=name, key_id=key_id(key))
+    if path != signature_path(signed.name):
+        raise CheckFailed(f"{path}: renamed; it was written as {signature_path(signed.name)}")
+    return Signer(name=signed.name, key_id=key_id(signed.key))
+
+
+class _SignedStatement(NamedTuple):
+    payload: bytes
+    signature: bytes
+    # The payload says the rest.
+    name: str
+    key: ec.EllipticCurvePublicKey
+    purpose: tuple[object, object, object]
+    subject: object
+
+
+def _unwrapped(data: bytes) -> _SignedStatement | None:
+    """None for a file that does not have the shape of our signatures."""
+    if len(data) > _MOST_SIGNATURE_BYTES:
+        return None
+    try:
+        envelope = json.loads(data)["dsseEnvelope"]
+        payload = base64.b64decode(envelope["payload"])
+        signature = base64.b64decode(envelope["signatures"][0]["sig"])
+        statement = json.loads(payload)
+        definition = statement["predicate"]["buildDefinition"]
+        name = definition["internalParameters"]["signer"]
+        pem = definition["internalParameters"]["publicKey"].encode()
+        purpose = (statement["_type"], statement["predicateType"], definition["buildType"])
+        subject = statement["subject"]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):  # A stranger's JSON can be anything.
+        return None
+    key = parse_public_key(pem)
+    if key is None or not isinstance(name, str) or not SIGNER_NAME.fullmatch(name):
+        return None
+    return _SignedStatement(payload, signature, name, key, purpose, subject)
 
 
 def subject_of(bundle_id: str) -> list[dict[str, Any]]:
@@ -90,10 +113,13 @@ def subject_of(bundle_id: str) -> list[dict[str, Any]]:
 
 
 def signed_bytes(payload: bytes) -> bytes:
+    """DSSE's pre-authentication encoding, which is what the key signs."""
     return b"DSSEv1 %d %s %d %s" % (len(_PAYLOAD_TYPE), _PAYLOAD_TYPE.encode(), len(payload), payload)
 
 
 def wrapped(payload: bytes, signature: bytes, key: ec.EllipticCurvePublicKey) -> bytes:
+    """The signature's file."""
+
     def text(data: bytes) -> str:
         return base64.b64encode(data).decode()
 

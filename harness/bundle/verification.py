@@ -1,16 +1,18 @@
-"""`verify`: is a bundle intact, who vouches for it, and does it add up? Needs no audio, model or network."""
+"""`verify`: is a bundle intact, who vouches for it, and does it add up? It needs no audio, model or network."""
 
-import importlib
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
 from pydantic import computed_field
 
-from harness.bundle import contents as c
+from harness.bundle import format_1, formats_2_and_3
 from harness.bundle.archive import CHECKSUMS, SIGNATURES, Archive, Files, checksum_faults, covered, id_of, read_archive
-from harness.bundle.consistency import Unknown
+from harness.bundle.audit_record import AuditRecord, read_audit_record
+from harness.bundle.contents import AUDIT, PROVENANCE, REPORT, ROWS, Contents
+from harness.bundle.findings import Failure, Finding, FromLaterVersion
+from harness.bundle.parsing import declared
+from harness.bundle.parts import PARTS
 from harness.bundle.provenance import BUNDLE_FORMAT, LanguageRules, Scale
 from harness.bundle.results import Results
 from harness.bundle.signatures import Signer, check_signature, key_id, read_public_key
@@ -28,7 +30,7 @@ _CONTENT_CHECKS = {
     "wer": "each row's WER follows from its text and transcript",
     "totals": "every total and interval follows from the rows",
     "fingerprint": "the fingerprint and the standing follow from the list, the scorer and the rows",
-    "report": f"{c.REPORT} is a viewer that this tool wrote, around this bundle's own data",
+    "report": f"{REPORT} is a viewer that this tool wrote, around this bundle's own data",
 }
 
 
@@ -50,15 +52,19 @@ class Verification(Record):
     scales: dict[str, Scale] = {}
     languages: dict[str, LanguageRules] = {}
     format_1_fingerprint: str | None = None
+    stored_results_are_outdated: bool = False
     notes: list[str] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def outcome(self) -> Literal["sound", "failed", "needs a newer version"]:
+        """A failure outranks everything else."""
         outcomes = {check.outcome for check in self.checks}
         if "failed" in outcomes:
             return "failed"
-        return NEWER if NEWER in outcomes else "sound"
+        if NEWER in outcomes:
+            return NEWER
+        return "sound"
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -69,67 +75,88 @@ class Verification(Record):
 
 def verify(path: Path | str, keys: Sequence[Path | str] = ()) -> Verification:
     """Check a bundle or an audit record, as a folder or a zip. It must be signed by each of these public keys."""
-    return verify_archive(read_archive(Path(path)), key_ids(keys))[0]
+    verification, _ = verify_archive(read_archive(Path(path)), key_ids(keys))
+    return verification
 
 
 def key_ids(keys: Sequence[Path | str]) -> dict[str, str]:
+    """Each key's ID, by its path."""
     return {str(key): key_id(read_public_key(Path(key))) for key in keys}
 
 
-def verify_archive(archive: Archive, keys: Mapping[str, str]) -> tuple[Verification, c.Contents | None]:
+def verify_archive(archive: Archive, keys: Mapping[str, str]) -> tuple[Verification, Contents | None]:
+    """With the contents, if it is a sound bundle."""
     files = archive.files
-    signers, signature_checks = _signature_checks(files, keys)
-    checks = [_check("checksums", f"the files are those of {CHECKSUMS}, and no others", checksum_faults(files))]
+    checksum_failures = [Failure(fault) for fault in checksum_faults(files)]
+    checks = [_check("checksums", f"the files are those of {CHECKSUMS}, and no others", checksum_failures)]
     if archive.skipped:
         checks.append(_unchecked("other files", f"not read, and not covered: {', '.join(archive.skipped)}"))
-    if c.AUDIT in files and c.ROWS not in files:
-        contents, (shown, content_checks) = None, _audit_checks(covered(files))
-    else:
-        shown, (contents, content_checks) = {}, _bundle_checks(covered(files))
+
+    signers, signature_checks = _check_signatures(files, keys)
+    checks += signature_checks
+
+    is_audit_record = AUDIT in files and ROWS not in files
+    opened, content_checks = _check_audit_record(covered(files)) if is_audit_record else _check_bundle(covered(files))
+    checks += content_checks
+
     verification = Verification(
         bundle_id=id_of(files) if CHECKSUMS in files else None,
-        checks=checks + signature_checks + content_checks,
+        checks=checks,
         signers=signers,
         trusted=[signer for signer in signers if signer.key_id in keys.values()],
     )
-    if verification.outcome != "sound":
+    if verification.outcome != "sound" or opened is None:
         return verification, None
-    if contents:
-        provenance = contents.provenance
-        shown = {"results": contents.results, "scales": provenance.scales, "languages": provenance.languages}
-        shown |= {"format_1_fingerprint": contents.format_1_fingerprint, "notes": revision_notes(provenance)}
-    return verification.model_copy(update=shown), contents
+    if isinstance(opened, AuditRecord):
+        return verification.model_copy(update={"audit_outcome": opened.outcome, "notes": opened.summary}), None
+    shown = {
+        "results": opened.results,
+        "scales": opened.provenance.scales,
+        "languages": opened.provenance.languages,
+        "format_1_fingerprint": opened.format_1_fingerprint,
+        "stored_results_are_outdated": opened.stored_results_are_outdated,
+        "notes": revision_notes(opened.provenance),
+    }
+    return verification.model_copy(update=shown), opened
 
 
-def _check(name: str, about: str, found: Iterable[str]) -> Check:
-    lines = list(found)
-    if faults := [line for line in lines if not isinstance(line, Unknown)]:
-        return Check(name=name, outcome="failed", about=about, faults=faults)
-    return Check(name=name, outcome=NEWER if lines else "ok", about=about, faults=[str(line) for line in lines])
+def _check(name: str, about: str, findings: Sequence[Finding]) -> Check:
+    failures = [finding.message for finding in findings if isinstance(finding, Failure)]
+    if failures:
+        return Check(name=name, outcome="failed", about=about, faults=failures)
+    if findings:
+        return Check(name=name, outcome=NEWER, about=about, faults=[finding.message for finding in findings])
+    return Check(name=name, outcome="ok", about=about)
+
+
+def _content_check(name: str, findings: Sequence[Finding]) -> Check:
+    return _check(name, _CONTENT_CHECKS[name], findings)
 
 
 def _unchecked(name: str, about: str) -> Check:
     return Check(name=name, outcome="not checked", about=about)
 
 
-def _signature_checks(files: Files, keys: Mapping[str, str]) -> tuple[list[Signer], list[Check]]:
-    signers, faults = [], []
-    for name in sorted(name for name in files if name.startswith(SIGNATURES)):
+def _check_signatures(files: Files, keys: Mapping[str, str]) -> tuple[list[Signer], list[Check]]:
+    bundle_id = id_of(files) if CHECKSUMS in files else ""
+    names = sorted(name for name in files if name.startswith(SIGNATURES))
+    signers = []
+    failures = []
+    for name in names:
         try:
-            signers.append(check_signature(name, files[name], id_of(files) if CHECKSUMS in files else ""))
+            signers.append(check_signature(name, files[name], bundle_id))
         except CheckFailed as error:
-            faults.append(str(error))
+            failures.append(Failure(str(error)))
+
     checks = []
-    if signers or faults:
-        checks.append(
-            _check("signatures", f"each of {len(signers) + len(faults)} fits these files and its key", faults)
-        )
+    if names:
+        checks.append(_check("signatures", f"each of {len(names)} fits these files and its key", failures))
     elif not keys:
         checks.append(_unchecked("signatures", "there are none, so nobody vouches for this bundle"))
-    for path, wanted in keys.items():
-        signed = any(signer.key_id == wanted for signer in signers)
-        lacking = [] if signed else [f"{SIGNATURES}: no valid signature by the key {path}"]
-        checks.append(_check("signer", f"signed by the holder of {path} (key {wanted[:16]})", lacking))
+    for path, wanted_id in keys.items():
+        has_signed = any(signer.key_id == wanted_id for signer in signers)
+        lacking = [] if has_signed else [Failure(f"{SIGNATURES}: no valid signature by the key {path}")]
+        checks.append(_check("signer", f"signed by the holder of {path} (key {wanted_id[:16]})", lacking))
     for signer in signers:
         if signer.key_id not in keys.values():
             about = f"who holds key {signer.key_id[:16]}; anyone can call a key {signer.name!r}. Give their --key"
@@ -137,52 +164,63 @@ def _signature_checks(files: Files, keys: Mapping[str, str]) -> tuple[list[Signe
     return signers, checks
 
 
-def _format_of(files: Files, name: str) -> int:
-    try:
-        number = json.loads(files[name])["format"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return BUNDLE_FORMAT  # Reading it as such will name the fault.
+def _require_known_format(files: Files, name: str) -> None:
+    number = declared(files, name, "format")
     if isinstance(number, int) and number > BUNDLE_FORMAT:
         raise NeedsNewerVersion(f"{name}: format {number}")
-    return 1 if number == 1 else BUNDLE_FORMAT
 
 
-def _unreadable(error: CheckFailed | NeedsNewerVersion) -> list[str]:
-    return [Unknown(error) if isinstance(error, NeedsNewerVersion) else str(error)]
+def _unreadable(error: CheckFailed | NeedsNewerVersion) -> Check:
+    if isinstance(error, NeedsNewerVersion):
+        return _content_check("format", [FromLaterVersion(str(error))])
+    return _content_check("format", [Failure(str(error))])
 
 
-def _audit_checks(files: Files) -> tuple[dict[str, object], list[Check]]:
-    from harness.bundle.audit_record import read_audit_record
-
+def _check_audit_record(files: Files) -> tuple[AuditRecord | None, list[Check]]:
     try:
-        _format_of(files, c.AUDIT)
-        record = read_audit_record(files)
+        _require_known_format(files, AUDIT)
+        record, findings = read_audit_record(files)
     except (CheckFailed, NeedsNewerVersion) as error:
-        return {}, [_check("format", _CONTENT_CHECKS["format"], _unreadable(error))]
+        return None, [_unreadable(error)]
     truth = _unchecked("truth", "whether the audit took place; only its signer vouches for that")
-    shown: dict[str, object] = {"audit_outcome": record.outcome, "notes": record.summary}
-    return shown, [_check("format", _CONTENT_CHECKS["format"], ()), truth]
+    return record, [_content_check("format", findings), truth]
 
 
-def _bundle_checks(files: Files) -> tuple[c.Contents | None, list[Check]]:
-    """Stops at the first check that fails, since the later ones rest on it."""
-    bundle = None
+def _checker_for(files: Files) -> format_1.Checker | formats_2_and_3.Checker:
+    _require_known_format(files, PROVENANCE)
+    if declared(files, PROVENANCE, "format") == 1:
+        return format_1.Checker(files)
     try:
-        # Only the format's own module is loaded, so that only it has to be trusted.
-        bundle = importlib.import_module(f"harness.bundle.format_{_format_of(files, c.PROVENANCE)}").Checker(files)
-        done = {"format": _check("format", _CONTENT_CHECKS["format"], ())}
+        return formats_2_and_3.Checker(files)
+    except CheckFailed as error:
+        parts = declared(files, PROVENANCE, "parts")
+        later_parts = [str(name) for name in parts if str(name) not in PARTS] if isinstance(parts, list) else []
+        if later_parts:  # Such a part may give a known field a value that it cannot have today.
+            raise NeedsNewerVersion(f"the part {later_parts[0]}, without which {error}") from None
+        raise
+
+
+def _check_bundle(files: Files) -> tuple[Contents | None, list[Check]]:
+    """Stops at the first check that fails, since the later ones rest on it."""
+    done: dict[str, Check] = {}
+    try:
+        checker = _checker_for(files)
     except (CheckFailed, NeedsNewerVersion) as error:
-        done = {"format": _check("format", _CONTENT_CHECKS["format"], _unreadable(error))}
-    for name, faults in bundle.faults_by_check() if bundle else ():
-        try:
-            done[name] = _check(name, _CONTENT_CHECKS[name], faults)
-        except (LookupError, ArithmeticError, ValueError):
-            done[name] = _check(name, _CONTENT_CHECKS[name], [f"{c.ROWS}: its scores and counts give no totals"])
+        return None, _with_what_was_not_checked({"format": _unreadable(error)}, has_known_list=False)
+    for name, findings in checker.checks():
+        done[name] = _content_check(name, findings)
         if done[name].outcome == "failed":
             break
-    checks = [done.get(name) or _unchecked(name, f"whether {about}") for name, about in _CONTENT_CHECKS.items()]
-    if bundle and any(test_set.recognised_as for test_set in bundle.facts.provenance.sets):
+    is_sound = all(check.outcome == "ok" for check in done.values())
+    has_known_list = any(test_set.recognised_as for test_set in checker.stored.provenance.sets)
+    return checker.contents() if is_sound else None, _with_what_was_not_checked(done, has_known_list)
+
+
+def _with_what_was_not_checked(done: Mapping[str, Check], has_known_list: bool) -> list[Check]:
+    checks = []
+    for name, about in _CONTENT_CHECKS.items():
+        checks.append(done[name] if name in done else _unchecked(name, f"whether {about}"))
+    if has_known_list:
         checks.append(_unchecked("prompts", "whether the prompts are the benchmark's audio; we know only their names"))
     checks.append(_unchecked("truth", "whether transcripts and scores come from the audio; `audit` tests that"))
-    is_sound = all(check.outcome == "ok" for check in done.values())
-    return bundle.contents() if bundle and is_sound else None, checks
+    return checks

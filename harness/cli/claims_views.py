@@ -7,10 +7,11 @@ from harness.analysis.arithmetic import AverageCheck
 from harness.analysis.claims import ClaimVerdict
 from harness.bundle.provenance import Scale
 from harness.bundle.rules.tables import METRIC_RULES, PREFERENCE, PREFERENCE_SCALE
+from harness.bundle.summary import cell_note
 from harness.cli.result_views import interval_text
 from harness.cli.table import Table
 from harness.cli.terminal import say, say_json, say_tables
-from harness.report.paper_table import cell_name, cell_note
+from harness.report.paper_table import cell_name
 from harness.workflows.analysing import ClaimsReport
 
 _HEADER = ["System", "Against", "Set", "Language", "Printed", "Bundle", "95% interval", "Scored", "Excluded", "Verdict"]

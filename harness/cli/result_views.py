@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from harness.bundle.provenance import LanguageRules, Scale
 from harness.bundle.results import Cell, Results
-from harness.bundle.rules.tables import METRIC_RULES, flag_named
+from harness.bundle.rules.tables import METRIC_RULES
+from harness.bundle.summary import flag_meaning
 from harness.cli.table import Table
 
 _DETAIL_NAMES = {
@@ -73,11 +74,6 @@ def detail_tables(results: Results, scales: Mapping[str, Scale]) -> Iterator[Tab
                 where = [cell.system, cell.set or "", cell.language.replace("average", "all rows")]
                 rows.append([*where, *(scale.shown(cell.details.get(name)) for name in names), str(cell.excluded)])
             yield Table(f"{scale.heading} in detail", ["System", "Set", "Language", *headings, "Excluded"], rows)
-
-
-def flag_meaning(name: str) -> str:
-    flag = flag_named(name)
-    return flag.meaning if flag else ""
 
 
 def flag_table(results: Results) -> Table:

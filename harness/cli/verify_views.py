@@ -5,10 +5,10 @@ import shutil
 import sys
 from pathlib import Path
 
+from harness.bundle.summary import standing_lines
 from harness.bundle.verification import NEWER, Verification
 from harness.cli.result_views import flag_table, total_tables
 from harness.cli.terminal import say, say_json, say_some, say_tables
-from harness.report.standing import standing_lines
 
 
 def show_verification(verification: Verification, path: Path, as_json: bool) -> None:
@@ -46,7 +46,10 @@ def _last_lines(verification: Verification, path: Path) -> list[str]:
         return [signers, "The record is intact, and the audit that it records FAILED."]
     if not verification.passed:
         return [signers, f"The record is intact. The audit did not pass; its outcome is: {verification.audit_outcome}."]
+    command = shlex.join([_program(), "export", str(path), "--format", "html"])
+    if verification.stored_results_are_outdated:
+        outdated = "Passed, except results.json and report.html, whose standing is better than today's rules give"
+        return [signers, f"{outdated}. Rely on the standing above. For a page to trust, run: {command}"]
     if verification.format_1_fingerprint:
-        command = shlex.join([_program(), "export", str(path), "--format", "html"])
         return [signers, f"Passed, except report.html, which was not checked. For a page to trust, run: {command}"]
     return [f"Passed: it is intact and adds up. {signers}"]

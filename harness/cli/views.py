@@ -6,13 +6,13 @@ from pathlib import Path
 
 from harness.bundle.provenance import ExcludedFile
 from harness.bundle.results import AVERAGE
+from harness.bundle.summary import flag_meaning, standing_lines
 from harness.cli import result_views
 from harness.cli.table import Table
 from harness.cli.terminal import say, say_json, say_tables
 from harness.models.store.model_store import ModelStore
 from harness.publishing.bundles import Bundle
 from harness.report.paper_table import paper_tables
-from harness.report.standing import standing_lines
 from harness.report.table_forms import blocks, plain
 from harness.workflows.checking import InputCheck, Pinned
 from harness.workflows.model_store import StoredModel
@@ -62,7 +62,7 @@ def show_check(found: InputCheck, as_json: bool) -> None:
         ["/".join(filter(None, [p.system, p.set, p.id])), p.path, ", ".join(p.metrics), p.reason]
         for p in found.problems
     ]
-    flags = [[flag, str(len(paths)), paths[0], result_views.flag_meaning(flag)] for flag, paths in found.flags.items()]
+    flags = [[flag, str(len(paths)), paths[0], flag_meaning(flag)] for flag, paths in found.flags.items()]
     say_tables(
         [
             Table("Inputs that differ from the checksums", ["File"], [[line] for line in found.mismatches]),

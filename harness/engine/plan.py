@@ -9,7 +9,7 @@ from harness.bundle.provenance import LanguageRules, Provenance, Scale
 from harness.bundle.rules import tables
 from harness.bundle.rules.copies import GIVEN_AUDIO
 from harness.bundle.rules.tables import METRIC_RULES, ROLES, SETTINGS, Protocol, Settings
-from harness.bundle.standing import has_textgrids
+from harness.bundle.standing import has_textgrids, roles_for
 from harness.errors import BadInput
 from harness.inputs.dataset import LocatedRow, UnscoredRow
 from harness.metrics.metric import Context
@@ -57,18 +57,17 @@ class Plan:
         return set(GIVEN_AUDIO) - self.files_read(set_name)
 
     def roles(self, rows: Iterable[LocatedRow | UnscoredRow]) -> list[str]:
-        """A row that brings its own word times needs no aligner."""
-        roles = set()
-        for set_name, language, by_grids in {
-            (row.set, row.utterance.language, has_textgrids(row.files, self.settings)) for row in rows
-        }:
-            own = self.roles_for(set_name, [language])
-            roles |= own - {"aligner"} if by_grids else own
+        kinds_of_row = {(row.set, row.utterance.language, has_textgrids(row.files, self.settings)) for row in rows}
+        roles: set[str] = set()
+        for set_name, language, by_textgrids in kinds_of_row:
+            roles |= roles_for(self.metrics_by_set[set_name], self.languages[language], by_textgrids)
         return sorted(roles)
 
     def roles_for(self, set_name: str | None, languages: Iterable[str]) -> set[str]:
-        metrics = self.metrics_by_set[set_name]
-        return {role for code in languages for metric in metrics if (role := self.context(metric, code).role)}
+        roles: set[str] = set()
+        for language in languages:
+            roles |= roles_for(self.metrics_by_set[set_name], self.languages[language])
+        return roles
 
 
 def current_protocol(name: str) -> str:

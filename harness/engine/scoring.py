@@ -8,6 +8,7 @@ from functools import cache
 from harness.bundle.manifest import ExclusionIndex
 from harness.bundle.provenance import LARGEST_SCORE
 from harness.bundle.rows import Exclusion, Row
+from harness.bundle.rules.tables import rules_of
 from harness.engine.executor import Executor
 from harness.engine.plan import Plan
 from harness.engine.tasks import ModelJob, Outputs, Task
@@ -79,7 +80,7 @@ def score_rows(
 
     scored, from_cache = [], 0
     for row, own in zip(rows, planned, strict=True):
-        scored_row, used = _scored(row, own, plan, declared, output_for)
+        scored_row, used = _scored(row, own, plan, models, declared, output_for)
         scored.append(scored_row)
         if used and all(output.get("cached") for output in used):
             from_cache += 1
@@ -93,12 +94,18 @@ def _counts_of(score: Score) -> dict[str, float]:
     return {name: count for name, count in counts.items() if count is not None}
 
 
-def _score(row: UnscoredRow, metric: str, plan: Plan, needs: Needs, outputs: Mapping[str, Output]) -> Score:
+def _score(
+    row: UnscoredRow, metric: str, plan: Plan, models: Mapping[str, Model], needs: Needs, outputs: Mapping[str, Output]
+) -> Score:
     for name, output in outputs.items():
         if "fault" in output:
             raise Unscorable(Fault(output["fault"]), needs[name].kind)
-    score = METRICS[metric].score(row, plan.context(metric, row.utterance.language), outputs)
+    context = plan.context(metric, row.utterance.language)
+    score = METRICS[metric].score(row, context, outputs)
     if not all(abs(number) <= LARGEST_SCORE for number in (score.value, *_counts_of(score).values())):
+        raise Unscorable(Fault.NON_FINITE_SCORE)
+    model = models.get(context.role or "")
+    if rules_of(metric).is_out_of_range(score.value, model.record if model else None):  # `verify` would refuse it.
         raise Unscorable(Fault.NON_FINITE_SCORE)
     return score
 
@@ -107,6 +114,7 @@ def _scored(
     row: UnscoredRow,
     planned: Mapping[str, Needs | Unscorable],
     plan: Plan,
+    models: Mapping[str, Model],
     declared: ExclusionIndex,
     output_for: Callable[[UnscoredRow, Need], Output],
 ) -> tuple[Row, list[Output]]:
@@ -120,7 +128,7 @@ def _scored(
             outputs = {name: output_for(row, need) for name, need in needs.items()}
             used += outputs.values()
             try:
-                scores[metric] = _score(row, metric, plan, needs, outputs)
+                scores[metric] = _score(row, metric, plan, models, needs, outputs)
             except Unscorable as fault:
                 excluded[metric] = fault.exclusion
         if reason := declared.reason_for(row.system, row.set, row.utterance.language, row.utterance.id, metric):

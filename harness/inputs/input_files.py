@@ -1,7 +1,6 @@
 """One input file: its hashes and its state, found before any model loads."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,9 +55,6 @@ class InputFile:
         """The same bytes, or the same samples in another lossless format."""
         same_samples = self.samples_sha256 is not None and self.samples_sha256 == recorded.samples_sha256
         return self.sha256 == recorded.sha256 or same_samples
-
-
-Files = Mapping[str, InputFile]
 
 
 def inspect_file(path: str, location: Path | bytes, is_audio: bool = True) -> InputFile:

@@ -16,7 +16,7 @@ _SILENCE = {"", "sil", "sp", "spn", "<eps>"}
 Value = TypeVar("Value", str, float)
 
 
-class Interval(NamedTuple):
+class Segment(NamedTuple):
     start: float
     end: float
     label: str
@@ -24,9 +24,9 @@ class Interval(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class TextGrid:
-    tiers: tuple[tuple[str, tuple[Interval, ...]], ...]  # By name. A point is an interval with no length.
+    tiers: tuple[tuple[str, tuple[Segment, ...]], ...]  # By name. A point is a segment with no length.
 
-    def spoken(self, kind: str) -> list[Interval]:
+    def spoken(self, kind: str) -> list[Segment]:
         """The `word` or `phone` intervals of all speakers in time order, without silence."""
         tiers = (own for name, own in self.tiers if name.strip('" ').lower().rpartition(" - ")[2] in (kind, f"{kind}s"))
         return sorted(interval for tier in tiers for interval in tier if interval.label.strip() not in _SILENCE)
@@ -57,7 +57,7 @@ def parse_textgrid(data: bytes) -> TextGrid:
         intervals = []
         for _ in range(int(count)):
             start = take(float)
-            intervals.append(Interval(start, take(float) if kind == "IntervalTier" else start, take(str)))
+            intervals.append(Segment(start, take(float) if kind == "IntervalTier" else start, take(str)))
             if not 0 <= start <= intervals[-1].end:
                 raise Unscorable(Fault.UNREADABLE)
         tiers.append((name, tuple(intervals)))

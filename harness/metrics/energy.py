@@ -38,8 +38,6 @@ def _frames(samples: float) -> int:
 
 
 class EnergyMae(Metric):
-    tolerance = 1e-3
-
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         needs = {kind: Need("energy", None, kind) for kind in ("audio", "reference")}
         if any(kind not in row.files or row.files[kind].fault for kind in needs):

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
 
 from harness.bundle.provenance import LanguageRules, Scale
 from harness.bundle.rules.tables import Settings
@@ -46,8 +46,6 @@ class Score:
 
 
 class Metric(ABC):
-    tolerance: ClassVar[float]  # How far a row's score and counts may differ between machines.
-
     @abstractmethod
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         """The outputs to compute, under the names by which `score` gets them. May raise `Unscorable`."""

@@ -47,8 +47,6 @@ def _voiced(outputs: Mapping[str, Output], kind: str) -> Floats:
 class PitchMoment(Metric):
     """The aim is the reference's value, so neither way is better."""
 
-    tolerance = 1e-3
-
     def __init__(self, moment: str) -> None:
         self._moment = moment
 
@@ -67,8 +65,6 @@ class PitchMoment(Metric):
 
 
 class PitchDtw(Metric):
-    tolerance = 1e-3
-
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         return {kind: Need("pitch", None, kind) for kind in ("audio", "reference")}
 

@@ -9,8 +9,6 @@ from harness.metrics.outputs import Output
 
 
 class PredictedMos(Metric):
-    tolerance = 1e-3
-
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         return {"rated": Need(ROLES[context.role or ""].job, context.role, "audio")}
 

@@ -11,8 +11,6 @@ from harness.metrics.outputs import Output
 
 
 class SpeakerSimilarity(Metric):
-    tolerance = 1e-4
-
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         target = context.settings["sim.against"]
         usual = "first" if context.settings["sim.channels"] == "first" else "mean"

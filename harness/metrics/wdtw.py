@@ -103,8 +103,6 @@ def _by_grids(row: UnscoredRow) -> list[Timed]:
 
 
 class WordDtw(Metric):
-    tolerance = 1e-6  # Allowing for one frame of the aligner would let a forger gain more than systems differ by.
-
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         if has_textgrids(row.files, context.settings):
             _by_grids(row)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from harness.bundle.provenance import LanguageRules
 from harness.bundle.rules.chinese import simplified
 from harness.bundle.rules.tables import ROLES, Settings
-from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Heard, TranscriptScore
+from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Transcribed, TranscriptScore
 from harness.inputs.dataset import UnscoredRow
 from harness.inputs.faults import Fault, Unscorable
 from harness.metrics.metric import Context, Metric, Need, Score
@@ -26,7 +26,7 @@ def recognition_job(language: LanguageRules, settings: Settings) -> str:
 def _judged(row: UnscoredRow, context: Context, transcript: str) -> TranscriptScore:
     utterance = row.utterance
     edit = (utterance.source_text or "", utterance.text)
-    heard = Heard(row.spoken_text, transcript, utterance.language, context.language, edit)
+    heard = Transcribed(row.spoken_text, transcript, utterance.language, context.language, edit)
     score = TRANSCRIPT_RULES[context.scale.from_transcript or ""](heard)
     if not score.errors.words:
         raise Unscorable(Fault.NO_WORDS_IN_TEXT)
@@ -34,8 +34,6 @@ def _judged(row: UnscoredRow, context: Context, transcript: str) -> TranscriptSc
 
 
 class FromTranscript(Metric):
-    tolerance = 0.0
-
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         _judged(row, context, "")  # A text with no words needs no recogniser.
         job = recognition_job(context.language, context.settings)

@@ -1,12 +1,15 @@
 """Assembling, saving, loading and verifying bundles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 
 from harness.arguments import PathLike, as_list, as_path
 from harness.bundle import contents as c
 from harness.bundle import verification
 from harness.bundle.archive import Archive, Files, id_of, read_archive
+from harness.bundle.derivation import derive_results
+from harness.bundle.parts import parts_used
+from harness.bundle.provenance import BUNDLE_FORMAT
 from harness.bundle.verification import Verification, verify_archive
 from harness.errors import BadInput
 from harness.progress import QUIET, Progress
@@ -18,6 +21,7 @@ from harness.report.page import render_report
 
 @dataclass(frozen=True)
 class Bundle(c.Contents):
+    _: KW_ONLY
     files: Files  # As they are stored, also for format 1.
 
     @property
@@ -51,7 +55,10 @@ def _lines(records: Sequence[Record]) -> bytes:
 
 
 def assemble(facts: c.Facts) -> Bundle:
-    contents = c.Contents(**vars(facts), results=c.derive_results(facts), format_1_fingerprint=None)
+    """In today's format, whatever format the facts were read from."""
+    provenance = facts.provenance.model_copy(update={"format": BUNDLE_FORMAT, "parts": parts_used(facts)})
+    facts = replace(facts, provenance=provenance)
+    contents = c.Contents(**vars(facts), results=derive_results(facts))
     files = {
         c.MANIFEST: facts.manifest_text.encode(),
         c.ROWS: _lines(facts.rows),

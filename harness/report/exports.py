@@ -6,11 +6,11 @@ from harness.bundle.contents import Contents
 from harness.bundle.names import visible
 from harness.bundle.results import Cell
 from harness.bundle.rules.intervals import RESAMPLES
-from harness.bundle.rules.tables import METRIC_RULES, PREFERENCE
+from harness.bundle.rules.tables import PREFERENCE, rules_of
 from harness.bundle.standing import model_label, revision_notes
+from harness.bundle.summary import cell_note, standing_lines, standing_parts, status_text
 from harness.report.markup import as_csv, markdown_text
-from harness.report.paper_table import PaperTable, cell_name, cell_note
-from harness.report.standing import standing_lines, standing_parts, status_text
+from harness.report.paper_table import PaperTable, cell_name
 from harness.report.table_forms import as_latex, as_markdown
 
 LATEX_START = "% Needs \\usepackage{booktabs}.\n"
@@ -100,7 +100,7 @@ def _sentences(bundle: Contents, bundle_id: str) -> Iterator[str]:
         if scale.from_transcript:
             how = "all errors over all words" if scale.total.startswith("pooled") else "the mean of per-utterance rates"
             yield f"{scale.label} is {how}."
-    yield from filter(None, (METRIC_RULES[name].note for name in provenance.metrics))
+    yield from filter(None, (rules_of(name).note for name in provenance.metrics))
     if counted := dict.fromkeys(cell.language for cell in results.cells if _unit_of(cell, bundle) == "character"):
         yield f"Errors are counted by character in {', '.join(counted)}."
     for system, spec in bundle.manifest.systems.items():

@@ -4,11 +4,8 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-import yaml
-
 from harness.bundle.contents import Contents
-from harness.bundle.page import DATA_START, known_viewers, page_data
-from harness.bundle.rules.tables import FLAGS, METRIC_RULES
+from harness.bundle.page import DATA_START, known_viewers, page_data, page_summary
 from harness.files import sha256_bytes
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -29,15 +26,9 @@ def filled(template: str, parts: Mapping[str, str]) -> str:
 
 
 def viewer() -> bytes:
-    """A change to any of its parts makes another viewer, whose hash goes into tables/viewers.txt."""
-    notes = {
-        "flags": {name: flag.meaning for name, flag in FLAGS.items()},
-        "beside": {name: rules.note for name, rules in METRIC_RULES.items() if rules.note},
-        "not_measured": yaml.safe_load((TEMPLATES / "not_measured.yaml").read_bytes()),
-    }
+    """A change to its style or scripts makes another viewer, whose hash goes into tables/viewers.txt."""
     parts = {
         "style": (TEMPLATES / "report.css").read_bytes().decode(),
-        "notes": as_script_data(notes),
         "script": "\n".join((TEMPLATES / "report" / f"{name}.js").read_bytes().decode() for name in _SCRIPTS),
     }
     return filled("report.html", parts).encode()
@@ -45,8 +36,10 @@ def viewer() -> bytes:
 
 def render_report(contents: Contents, audio: object = None) -> bytes:
     """With `audio`, it is a copy for outside the bundle."""
-    page, known = viewer(), known_viewers()
+    page = viewer()
+    known = known_viewers()
     number = 1 + (known.index(sha256_bytes(page)) if sha256_bytes(page) in known else len(known))
     if audio is not None:
         page = page.replace(_AUDIO_START, _AUDIO_START + as_script_data(audio).encode(), 1)
-    return page.replace(DATA_START, DATA_START + as_script_data({"viewer": number, **page_data(contents)}).encode(), 1)
+    data = {"viewer": number, **page_data(contents), "summary": page_summary(contents)}
+    return page.replace(DATA_START, DATA_START + as_script_data(data).encode(), 1)

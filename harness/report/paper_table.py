@@ -12,11 +12,16 @@ from harness.bundle.results import AVERAGE, Cell
 from harness.bundle.rows import Row
 from harness.bundle.rules import tables
 from harness.bundle.standing import Scorer, list_label, listed_in, recognised, scorer_of
+from harness.bundle.summary import (
+    LEFT_OUT_MARK,
+    best_of,
+    cell_marks,
+    cell_note,
+    is_ground_truth,
+    standing_parts,
+    status_text,
+)
 from harness.report.published import Quoted
-from harness.report.standing import standing_parts, status_text
-
-LEFT_OUT, COPIES = "†", "‡"
-GROUND_TRUTH = "ground-truth"
 
 _ARROWS = {"lower": " ↓", "higher": " ↑", None: ""}
 
@@ -45,6 +50,7 @@ class Column:
     scale: Scale
     quotable_as: tuple[str, str] | None  # The known list and the metric.
     scorer_text: str
+    cells: dict[Line, Cell] = field(default_factory=dict)
     figures: dict[Line, Figure] = field(default_factory=dict)
 
 
@@ -61,29 +67,6 @@ def metric_heading(scale: Scale, unit: str | None) -> str:
     if scale.from_transcript and unit == "character":
         return scale.heading.replace("WER", "CER")
     return scale.heading
-
-
-def cell_note(cell: Cell, scale: Scale, digits: int | None = None) -> str:
-    """What a reader must know of a total that leaves out rows or counts copies. Empty if it does neither."""
-    parts = []
-    if cell.excluded and cell.against is None:
-        listed = cell.scored + cell.excluded
-        parts.append(f"{cell.excluded:,} of {listed:,} rows are excluded, {cell.declared:,} of them declared")
-    elif cell.excluded:
-        parts.append(f"{cell.excluded:,} utterance(s) are not rated or are excluded")
-    if cell.value_with_excluded is not None:
-        parts.append(f"with the declared ones, {scale.shown(cell.value_with_excluded, digits)}")
-    elif cell.declared:
-        parts.append("not all of the declared ones have a score, so there is no total with them")
-    if cell.without_languages:
-        parts.append(f"the average is without {', '.join(cell.without_languages)}")
-    if cell.like_for_like is not None:
-        parts.append(f"over the languages that every system has, {scale.shown(cell.like_for_like, digits)}")
-    if cell.copies:
-        parts.append(f"{cell.copies:,} of the scored files are copies")
-    if partial := int(cell.details.get("partial_listeners", 0)):
-        parts.append(f"{partial} listener(s) rated only some of the pairs")
-    return "; ".join(parts)
 
 
 def cell_name(cell: Cell, scale: Scale) -> str:
@@ -139,23 +122,28 @@ class _Builder:
             units = {provenance.languages[row.language].unit for row in own}
             heading = metric_heading(scale, units.pop() if len(units) == 1 else None) + _ARROWS[scale.better]
             about = f"{scorer.protocol}, {scorer.label}, list {key[3]}".replace("|", ", ")
-            self._columns[key] = Column(
-                self._groups[group], heading, scale, (known, cell.metric) if known else None, about
-            )
+            # Published figures stand only beside those of the protocol that they were published under.
+            quotable_as = None
+            if known and tables.KNOWN_LISTS[known].is_scored_by(provenance.protocol):
+                quotable_as = (known, cell.metric)
+            self._columns[key] = Column(self._groups[group], heading, scale, quotable_as, about)
         return self._columns[key]
 
     def _enter(self, column: Column, cell: Cell, name: str, bundle: Contents) -> None:
         scale, digits = column.scale, self._digits
         label = f"{cell.system} against {cell.against}" if cell.against else cell.system
-        is_truth = bundle.manifest.systems[cell.system].recordings or cell.system == GROUND_TRUTH
+        is_truth = is_ground_truth(cell.system, bundle)
         line = Line(f"{label} ({name})" if cell.system in self._ambiguous else label, "system")
         if is_truth and cell.against is None:
             line = replace(line, kind="ground truth")
-        marks = (LEFT_OUT if cell.excluded else "") + (COPIES if cell.copies else "")
+        marks = cell_marks(cell)
+        column.cells[line] = cell
         spread = "" if cell.deviation is None else scale.shown(cell.deviation, digits)
         column.figures[line] = Figure(scale.shown(cell.value, digits), spread, marks)
         if "ground_truth" in cell.details and not is_truth:
-            figure = Figure(scale.shown(cell.details["ground_truth"], digits), marks=LEFT_OUT if cell.excluded else "")
+            figure = Figure(
+                scale.shown(cell.details["ground_truth"], digits), marks=LEFT_OUT_MARK if cell.excluded else ""
+            )
             truth = Line("ground truth", "ground truth")
             if truth not in column.figures or column.figures[truth].marks:  # That of a system with every row is best.
                 column.figures[truth] = figure
@@ -172,7 +160,7 @@ class _Builder:
         columns = sorted(self._columns.values(), key=lambda column: groups.index(column.group))
         notes = list(dict.fromkeys(self._notes)) + list(_tell_scorers_apart(columns))
         for column in columns:
-            _mark_the_best(column)
+            _mark_the_best(column, self._digits)
         notes += _quote(quoted, columns)
         lines = list(dict.fromkeys(line for column in columns for line in column.figures))
         lines.sort(key=lambda line: (["ground truth", "system", "quoted"].index(line.kind), line.number))
@@ -197,17 +185,10 @@ def _tell_scorers_apart(columns: Sequence[Column]) -> Iterator[str]:
         yield f"({letter}) {about}. Columns with different letters do not compare."
 
 
-def _mark_the_best(column: Column) -> None:
-    """By the printed digits, and only among systems that have every row and no copies."""
-    rivals = {
-        line: float(figure.text)
-        for line, figure in column.figures.items()
-        if line.kind == "system" and not figure.marks and figure.text != "n/a"
-    }
-    if column.scale.better and len(rivals) > 1:
-        best = min(rivals.values()) if column.scale.better == "lower" else max(rivals.values())
-        for line in (line for line in rivals if rivals[line] == best):
-            column.figures[line] = replace(column.figures[line], is_best=True)
+def _mark_the_best(column: Column, digits: int | None) -> None:
+    systems = {line: cell for line, cell in column.cells.items() if line.kind == "system"}
+    for line in best_of(systems, column.scale, digits):
+        column.figures[line] = replace(column.figures[line], is_best=True)
 
 
 def _quote(quoted: Sequence[Quoted], columns: Sequence[Column]) -> list[str]:

@@ -11,9 +11,9 @@ from harness.bundle.provenance import LanguageRules
 from harness.bundle.rows import Row, grouped
 from harness.bundle.rules.tables import WER, without_revision
 from harness.bundle.rules.text import TEXT_RULES
+from harness.bundle.summary import standing_lines
 from harness.errors import BadInput
 from harness.report.markup import as_csv
-from harness.report.standing import standing_lines
 
 RESULT_FILE = "wav_res_ref_text.wer"
 

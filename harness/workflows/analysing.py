@@ -19,6 +19,7 @@ from harness.bundle.manifest import Claim, Manifest
 from harness.bundle.names import language_code
 from harness.bundle.provenance import Scale
 from harness.bundle.rules import tables
+from harness.bundle.summary import standing_lines
 from harness.engine.plan import current_protocol
 from harness.errors import BadInput, CheckFailed, listing
 from harness.evaluation.preflight import read_set_list
@@ -28,7 +29,6 @@ from harness.inputs.manifests import read_manifest, shipped_manifests
 from harness.locating.evaluation import Evaluation, evaluation_of
 from harness.publishing.bundles import Bundle, BundleLike, load
 from harness.records import Record
-from harness.report.standing import standing_lines
 
 
 class ClaimsReport(Record):

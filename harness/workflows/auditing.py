@@ -17,7 +17,9 @@ from harness.bundle.manifest import ExclusionIndex
 from harness.bundle.provenance import BUNDLE_FORMAT, Provenance
 from harness.bundle.rows import Row
 from harness.bundle.rules.copies import copy_flags
+from harness.bundle.rules.tables import rules_of
 from harness.bundle.standing import model_label
+from harness.bundle.summary import status_text
 from harness.container.gpu_requests import device_inside
 from harness.container.launcher import launch
 from harness.engine.executor import Executor, ExecutorOptions
@@ -32,14 +34,12 @@ from harness.inputs.ratings import RatingsFiles
 from harness.installation import require_whole_install
 from harness.locating.evaluation import parse_systems
 from harness.locating.recorded import require_systems
-from harness.metrics import METRICS
 from harness.models.store.choices import Model, ModelChoice, as_options, parse_choices, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, NotesOnly, Progress
 from harness.publishing.bundles import Bundle, document, load
 from harness.publishing.folders import require_apart, require_free, sealed, write_folder
 from harness.records import Record
-from harness.report.standing import status_text
 
 DEFAULT_SAMPLE = 300
 
@@ -298,7 +298,7 @@ def execute_audit(bundle: Bundle, request: AuditRequest, progress: Progress) -> 
         rows=len(claimed),
         rescored=len(findings.found),
         chance_to_find_one_percent=judging.chance_to_find(len(claimed), len(findings.found)),
-        tolerances={metric: METRICS[metric].tolerance for metric in provenance.metrics},
+        tolerances={metric: rules_of(metric).tolerance for metric in provenance.metrics},
         input_faults=faults,
         unchecked=unchecked,
         differing=findings.differing,

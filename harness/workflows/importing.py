@@ -18,7 +18,7 @@ from harness.bundle.provenance import ImportRecord, SetRecord
 from harness.bundle.rows import MOST_TEXT_CHARACTERS, Row, RowInput
 from harness.bundle.rules.tables import TEXT_RULES_SETTING, WER
 from harness.bundle.rules.text import WordErrors, word_errors, words_of
-from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Heard
+from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Transcribed
 from harness.bundle.standing import listed_in, recognised
 from harness.engine.plan import Plan, make_plan
 from harness.engine.provenance import make_provenance, run_record
@@ -145,7 +145,7 @@ def _row(system: str, entry: Entry, given: Sequence[ResultRow], plan: Plan) -> R
     listed = {"id": utterance.id, "language": utterance.language, "text": utterance.text, "inputs": inputs}
     row = Row(system=system, **listed, transcript=None, scores={}, counts={}, flags=(), excluded={})
     transcript = given[0].transcript if given else ""
-    heard = Heard(utterance.text, transcript, utterance.language, context.language)
+    heard = Transcribed(utterance.text, transcript, utterance.language, context.language)
     errors, flags = TRANSCRIPT_RULES[context.scale.from_transcript or ""](heard)
     faults = {
         Fault.NOT_IN_FILE: not given,

@@ -15,7 +15,7 @@ from harness.bundle.provenance import SetRecord, excluded_files
 from harness.bundle.rows import Exclusion, Row, RowInput, grouped
 from harness.bundle.rules import tables
 from harness.bundle.rules.copies import with_copy_flags
-from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Heard
+from harness.bundle.rules.transcripts import TRANSCRIPT_RULES, Transcribed
 from harness.bundle.standing import listed_in, recognised
 from harness.engine.plan import choose_models, make_plan
 from harness.engine.provenance import make_provenance, run_record
@@ -35,7 +35,7 @@ def rules_of(language, protocol="lemas", **settings):
 
 
 def wer_of(text, heard, language="en", rules=None):
-    return TRANSCRIPT_RULES["word-errors/1"](Heard(text, heard, language, rules or rules_of(language)))
+    return TRANSCRIPT_RULES["word-errors/1"](Transcribed(text, heard, language, rules or rules_of(language)))
 
 
 def row(number, text="a b c d", heard=None, system="ours", language="en", sim=0.5, prompt=None, lost=False, **fields):

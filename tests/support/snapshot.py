@@ -27,11 +27,11 @@ def snapshot():
             )
     described = {
         "protocol": (tables.PROTOCOLS, {"licence", "origin"}),
-        "metric": (tables.METRIC_RULES, {"note", "settings"}),
+        "metric": (tables.METRIC_RULES, {"note", "not_measured", "settings", "tolerance", "range"}),
         "role": (tables.ROLES, {"small", "small_as"}),
         "flag": (tables.FLAGS, {"meaning"}),
         "language": (tables.LANGUAGES, {"names"}),
-        "list": (tables.KNOWN_LISTS, {"note"}),
+        "list": (tables.KNOWN_LISTS, {"note", "protocols"}),
     }
     for kind, (table, free_to_change) in described.items():
         for name, entry in table.items():

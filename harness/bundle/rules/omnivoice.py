@@ -12,12 +12,24 @@ _MARKS = dict.fromkeys(code_points("omnivoice_spaced"), " ") | dict.fromkeys(cod
 _CHANGES = str.maketrans({**_MARKS, "\u0671": "\u0627"})
 
 
-def normalised(text: str, unit: str, kind: str) -> str:
-    """In some languages that it counts by character, each space is a token too, written `|`."""
-    text = unicodedata.normalize("NFKC", text.replace("\u200d", " ") if kind == "-thai" else text).lower()
-    text = re.sub("&lt;|&gt;|&nbsp", "", _BRACKETS_WITH_A_DIGIT.sub(" ", text))
-    text = " ".join(_LAST_INNER_APOSTROPHE.sub(r"\1'", text).translate(_CHANGES).split())
-    if kind == "-simplified":
+def normalised(
+    text: str,
+    unit: str,
+    *,
+    to_simplified: bool = False,
+    spaces_are_tokens: bool = False,
+    joiners_are_spaces: bool = False,
+) -> str:
+    """In some of the languages that OmniVoice counts by character, each space is a token too, written `|`."""
+    if joiners_are_spaces:
+        text = text.replace("\u200d", " ")
+    text = unicodedata.normalize("NFKC", text).lower()
+    text = _BRACKETS_WITH_A_DIGIT.sub(" ", text)
+    text = re.sub("&lt;|&gt;|&nbsp", "", text)
+    text = _LAST_INNER_APOSTROPHE.sub(r"\1'", text)
+    text = " ".join(text.translate(_CHANGES).split())
+    if to_simplified:
         text = simplified(text)
-    space = "|" if kind in ("-spaced", "-thai") else ""
-    return " ".join(text.replace(" ", space)) if unit == "character" else text
+    if unit == "word":
+        return text
+    return " ".join(text.replace(" ", "|" if spaces_are_tokens else ""))

@@ -5,7 +5,10 @@ from functools import cache
 
 
 def two_sided_tail(t: float, degrees: int) -> float:
-    """The chance of a value further from 0 than `t`, by the finite series for whole degrees of freedom."""
+    """The chance of a value further from 0 than `t`.
+
+    For whole degrees of freedom it is a finite series (Abramowitz and Stegun, formulas 26.7.3 and 26.7.4).
+    """
     angle = math.atan(abs(t) / math.sqrt(degrees))
     is_odd = degrees % 2 == 1
     term = math.cos(angle) if is_odd else 1.0
@@ -22,7 +25,8 @@ def two_sided_tail(t: float, degrees: int) -> float:
 @cache
 def t_quantile(degrees: int) -> float:
     """The value that 95% of the distribution lies within, by bisection."""
-    low, high = 0.0, 16.0
+    low = 0.0
+    high = 16.0  # With one degree of freedom, the answer is 12.7.
     for _ in range(60):
         middle = (low + high) / 2
         if two_sided_tail(middle, degrees) > 0.05:

@@ -10,18 +10,21 @@ import zhon.hanzi
 from rapidfuzz.distance import Levenshtein
 
 from harness.bundle.provenance import LanguageRules
+from harness.bundle.rules import omnivoice
 from harness.bundle.rules.tables import code_points
-from harness.bundle.rules.whisper_text import whisper_normaliser
+from harness.bundle.rules.whisper_text import whisper_normalised
 
 
 def any_of(characters: frozenset[str]) -> str:
+    """A regular expression for one of these characters."""
     return f"[{re.escape(''.join(sorted(characters)))}]"
 
 
 SEED_TTS_MARKS = frozenset(string.punctuation + zhon.hanzi.punctuation) - {"'"}
 ALL_MARKS = (SEED_TTS_MARKS | code_points("punctuation")) - {"'"}
 
-_SEED_TTS_MARK, _ANY_MARK = re.compile(any_of(SEED_TTS_MARKS)), re.compile(any_of(ALL_MARKS))
+_SEED_TTS_MARK = re.compile(any_of(SEED_TTS_MARKS))
+_ANY_MARK = re.compile(any_of(ALL_MARKS))
 _CURLY_QUOTATION = re.compile(r"(?<!\w)‘([^‘]*?)’(?!\w)")
 _WHITESPACE_RUN = re.compile(r"\s\s+")
 
@@ -35,21 +38,32 @@ def seed_tts(text: str, unit: str) -> str:
 def _unicode_rules(text: str, unit: str) -> str:
     """A curly apostrophe is made straight, unless it closes a quotation. Any kind of space separates words."""
     straight = _CURLY_QUOTATION.sub(r"\1", text).replace("’", "'")
-    return seed_tts(" ".join(_ANY_MARK.sub("", " ".join(straight.split())).split()), unit)
+    without_marks = _ANY_MARK.sub("", _with_single_spaces(straight))
+    return seed_tts(_with_single_spaces(without_marks), unit)
 
 
-def _omnivoice(kind: str, text: str, unit: str) -> str:
-    from harness.bundle.rules.omnivoice import normalised  # Only a bundle that names it has to trust it.
+def _with_single_spaces(text: str) -> str:
+    return " ".join(text.split())
 
-    return normalised(text, unit, kind)
+
+def _whisper_english(text: str, unit: str) -> str:
+    return whisper_normalised("English", text)
+
+
+def _f5_tts(text: str, unit: str) -> str:
+    """As seed-tts, but the apostrophe is deleted too."""
+    return seed_tts(text.replace("'", ""), unit)
 
 
 TEXT_RULES: dict[str, Callable[[str, str], str]] = {
     "seed-tts/1": seed_tts,
-    "whisper-english/1": lambda text, unit: whisper_normaliser("English")(text),
+    "whisper-english/1": _whisper_english,
     "unicode-punctuation/1": _unicode_rules,
-    "f5-tts/1": lambda text, unit: seed_tts(text.replace("'", ""), unit),
-    **{f"omnivoice{kind}/1": partial(_omnivoice, kind) for kind in ("", "-simplified", "-spaced", "-thai")},
+    "f5-tts/1": _f5_tts,
+    "omnivoice/1": omnivoice.normalised,
+    "omnivoice-simplified/1": partial(omnivoice.normalised, to_simplified=True),
+    "omnivoice-spaced/1": partial(omnivoice.normalised, spaces_are_tokens=True),
+    "omnivoice-thai/1": partial(omnivoice.normalised, spaces_are_tokens=True, joiners_are_spaces=True),
 }
 """Each takes a text and its language's unit, and gives the tokens with spaces between."""
 
@@ -87,5 +101,12 @@ def numbered(reference: Sequence[str], hypothesis: Sequence[str]) -> tuple[list[
 
 
 def word_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> WordErrors:
-    kinds = [step[0] for step in Levenshtein.editops(*numbered(reference, hypothesis)).as_list()]
-    return WordErrors(kinds.count("replace"), kinds.count("delete"), kinds.count("insert"), len(reference))
+    """The edits of a shortest Levenshtein alignment."""
+    edits = Levenshtein.editops(*numbered(reference, hypothesis)).as_list()
+    kinds = [edit[0] for edit in edits]
+    return WordErrors(
+        substitutions=kinds.count("replace"),
+        deletions=kinds.count("delete"),
+        insertions=kinds.count("insert"),
+        words=len(reference),
+    )

@@ -19,16 +19,17 @@ _SURVIVING_MARK = re.compile(rf"{any_of(ALL_MARKS)}|{_SYMBOL}|(?<!\S)'")
 _JOINING_MARK = re.compile(rf"\w{any_of(SEED_TTS_MARKS - set('-–—’'))}{{1,9}}\w")
 _MARKUP = re.compile(r"<[^<>]{1,80}>|\[[^\[\]]{1,80}\]|\{[^{}]{1,80}\}|&#?\w{1,8};|\*\w[^*]{0,80}\*")
 _SCRIPTS = {name: re.compile(word) for name, word in SCRIPTS.items()}
+_RULES_THAT_DELETE_MARKS = ("seed-tts", "unicode-punctuation", "f5-tts")
 
 
-class Heard(NamedTuple):
-    """What a score from a transcript rests on."""
+class Transcribed(NamedTuple):
+    """All that a score from a transcript rests on."""
 
-    text: str
-    transcript: str
+    reference: str  # What the audio should say.
+    hypothesis: str  # What the recogniser heard.
     language: str
     rules: LanguageRules
-    edit: tuple[str, str] = ("", "")  # The text before and after it.
+    edit: tuple[str, str] = ("", "")  # For editing: the text before the edit, and after it.
 
 
 class EditErrors(NamedTuple):
@@ -49,49 +50,71 @@ class TranscriptScore(NamedTuple):
 
 
 def fits_script(text: str, language: str) -> bool:
+    """Whether at least half of the text's words are in a script of this language."""
     if language not in LANGUAGES:
         return True
-    words = {script: len(pattern.findall(text)) for script, pattern in _SCRIPTS.items()}
-    own = sum(words[script] for script in LANGUAGES[language].scripts)
-    return 2 * own >= sum(words.values())
+    words_in_script = {script: len(pattern.findall(text)) for script, pattern in _SCRIPTS.items()}
+    fitting_words = sum(words_in_script[script] for script in LANGUAGES[language].scripts)
+    return 2 * fitting_words >= sum(words_in_script.values())
 
 
-def _quirks(heard: Heard) -> tuple[str, ...]:
-    """Where the text rules mishandle this row."""
-    text, transcript, rules = heard.text, heard.transcript, heard.rules
-    touched: dict[str, object] = {"wrong-script": not fits_script(text, heard.language)}
-    name, both = without_revision(rules.text_rules), f"{text}\n{transcript}"
-    if name in ("seed-tts", "unicode-punctuation", "f5-tts"):
-        tokens = " ".join([*words_of(text, rules), *words_of(transcript, rules)])
-        touched |= {
-            "hyphen-joins-words": rules.unit == "word" and JOINING_HYPHEN.search(both),
-            "mark-joins-words": rules.unit == "word" and _JOINING_MARK.search(both),
-            "mark-survives": _SURVIVING_MARK.search(tokens),
-            "markup": _MARKUP.search(text),
-            "digits": _NUMBER.findall(text) != _NUMBER.findall(transcript),
-            "decomposed-accents": not unicodedata.is_normalized("NFC", text),
-            "curly-apostrophe": name == "seed-tts" and _CURLY_APOSTROPHE.search(both),
-            "invisible-characters": _INVISIBLE.search(tokens if name == "unicode-punctuation" else text),
-        }
-    return tuple(flag for flag in touched if touched[flag])
+def _text_flags(row: Transcribed) -> tuple[str, ...]:
+    """The ways in which the text rules mishandle this row."""
+    flags = []
+    if not fits_script(row.reference, row.language):
+        flags.append("wrong-script")
+    rules_name = without_revision(row.rules.text_rules)
+    if rules_name not in _RULES_THAT_DELETE_MARKS:
+        return tuple(flags)
+
+    both_texts = f"{row.reference}\n{row.hypothesis}"
+    both_normalised = " ".join([*words_of(row.reference, row.rules), *words_of(row.hypothesis, row.rules)])
+    counts_words = row.rules.unit == "word"
+    if counts_words and JOINING_HYPHEN.search(both_texts):
+        flags.append("hyphen-joins-words")
+    if counts_words and _JOINING_MARK.search(both_texts):
+        flags.append("mark-joins-words")
+    if _SURVIVING_MARK.search(both_normalised):
+        flags.append("mark-survives")
+    if _MARKUP.search(row.reference):
+        flags.append("markup")
+    if _NUMBER.findall(row.reference) != _NUMBER.findall(row.hypothesis):
+        flags.append("digits")
+    if not unicodedata.is_normalized("NFC", row.reference):
+        flags.append("decomposed-accents")
+    if rules_name == "seed-tts" and _CURLY_APOSTROPHE.search(both_texts):
+        flags.append("curly-apostrophe")
+    # These rules turn every kind of space into a plain one, so only what outlives them matters.
+    if _INVISIBLE.search(both_normalised if rules_name == "unicode-punctuation" else row.reference):
+        flags.append("invisible-characters")
+    return tuple(flags)
 
 
-def _all_words(heard: Heard) -> TranscriptScore:
-    errors = word_errors(words_of(heard.text, heard.rules), words_of(heard.transcript, heard.rules))
-    return TranscriptScore(errors, _quirks(heard))
+def _word_error_rate(row: Transcribed) -> TranscriptScore:
+    reference = words_of(row.reference, row.rules)
+    hypothesis = words_of(row.hypothesis, row.rules)
+    return TranscriptScore(word_errors(reference, hypothesis), _text_flags(row))
 
 
-def _changed_words(heard: Heard) -> TranscriptScore:
-    """A recogniser's errors elsewhere add to the distances from both texts alike, and cancel."""
-    before, after, said = (words_of(text, heard.rules) for text in (*heard.edit, heard.transcript))
+def _edits_missed(row: Transcribed) -> TranscriptScore:
+    """With d the word edit distance and D = d(before, after), the score is
+
+        (D + d(after, hypothesis) - d(before, hypothesis)) / 2D.
+
+    A recogniser's errors outside the edit add to both distances alike, and cancel.
+    """
+    before = words_of(row.edit[0], row.rules)
+    after = words_of(row.edit[1], row.rules)
+    hypothesis = words_of(row.hypothesis, row.rules)
     changed = word_errors(after, before).errors
-    missed = changed + word_errors(after, said).errors - word_errors(before, said).errors
-    if set(said).isdisjoint(after):  # Silence must not pass for a deletion.
+    missed = changed + word_errors(after, hypothesis).errors - word_errors(before, hypothesis).errors
+    if set(hypothesis).isdisjoint(after):  # Silence must not pass for a deletion.
         missed = 2 * changed
-    return TranscriptScore(EditErrors(missed, 2 * changed, len(before)), () if changed else ("nothing-edited",))
+    flags = () if changed else ("nothing-edited",)
+    return TranscriptScore(EditErrors(missed, 2 * changed, len(before)), flags)
 
 
-TRANSCRIPT_RULES: dict[str, Callable[[Heard], TranscriptScore]] = {
-    "word-errors/1": _all_words,
-    "edit-misses/1": _changed_words,
+TRANSCRIPT_RULES: dict[str, Callable[[Transcribed], TranscriptScore]] = {
+    "word-errors/1": _word_error_rate,
+    "edit-misses/1": _edits_missed,
 }

@@ -19,9 +19,11 @@ aligned-by-textgrids: {since: 1, meaning: "word times are from the author's Text
 no-alignment: {since: 1, meaning: "there is no TextGrid, so whole clips are compared"}
 duplicate-audio: {since: 1, is_copy: true, meaning: the generated file has the same samples as another row's}
 identical-takes: {since: 2, is_copy: true, meaning: another take of this row has the same samples}
-same-as-prompt: {since: 1, is_copy: true, meaning: the generated file is a copy of the prompt}
-same-as-source: {since: 1, is_copy: true, meaning: the generated file is a copy of the source recording}
-same-as-reference: {since: 2, is_copy: true, meaning: the generated file is a copy of the reference recording}
+same-as-prompt: {since: 1, is_copy: true, meaning: the scored file is a copy of the prompt}
+same-as-source: {since: 1, is_copy: true, meaning: the scored file is a copy of the source recording}
+same-as-reference: {since: 2, is_copy: true, meaning: the scored file is a copy of the reference recording}
+contains-prompt: {since: 3, is_copy: true, meaning: "the scored file holds a stretch of the prompt, which raises SIM"}
+contains-reference: {since: 3, is_copy: true, meaning: the scored file holds a stretch of the reference recording}
 silent: {since: 1, of_file: true, meaning: "the file is silent, and is scored all the same"}
 stereo: {since: 1, of_file: true, meaning: "several channels, of which the first or the mean is scored"}
 narrowband: {since: 1, of_file: true, meaning: "recorded below 16 kHz, which lowers SIM"}

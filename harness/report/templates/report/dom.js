@@ -1,8 +1,9 @@
 // Every value enters the page as a text node, so nothing in a bundle can become markup.
 const dataIn = (id) => JSON.parse(document.getElementById(id).textContent || "null");
-const { manifest, provenance, results, rows, marked_words: markedWords } = dataIn("bundle");
+const { manifest, provenance, results, rows, summary, marked_words: markedWords } = dataIn("bundle");
 const audio = dataIn("audio");
-const notes = dataIn("notes");
+// The standing, the marks and the best cells come with the data, as the terminal and the tables have them.
+const summaryOf = new Map(results.cells.map((cell, place) => [cell, summary.cells[place]]));
 const scales = new Map(Object.entries(provenance.scales));
 const systems = [...new Set(rows.map((row) => row.system))];
 

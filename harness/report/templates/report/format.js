@@ -30,26 +30,6 @@ function groupOf(cell) {
   return cell.set && isAlone ? cell.set : joined([cell.set, cell.language]);
 }
 
-function cellNote(cell) {
-  const scale = scales.get(cell.metric);
-  const listed = count(cell.scored + cell.excluded);
-  const leftOut = cell.against ? "are not rated or are excluded" : `rows are excluded, ${count(cell.declared)} of them declared`;
-  const has = (name) => cell[name] !== undefined;
-  return joined(
-    [
-      cell.excluded && `${count(cell.excluded)} of ${listed} ${leftOut}`,
-      has("value_with_excluded") && `with the declared ones, ${shown(cell.value_with_excluded, scale)}`,
-      cell.declared && !has("value_with_excluded") && "not all of the declared ones have a score",
-      has("without_languages") && `the average is without ${cell.without_languages.join(", ")}`,
-      has("like_for_like") && `over the languages that every system has, ${shown(cell.like_for_like, scale)}`,
-      cell.copies && `${count(cell.copies)} of the scored files are copies`,
-      cell.details.partial_listeners && `${cell.details.partial_listeners} listener(s) rated only some of the pairs`,
-    ],
-    "; ",
-  );
-}
-
-function flagMeaning(flag) {
-  const name = [flag, flag.replace(/-[^-]*$/, "")].find((each) => Object.hasOwn(notes.flags, each));
-  return name ? notes.flags[name] : "";
-}
+const marksOf = (cell) => summaryOf.get(cell).marks;
+const cellNote = (cell) => summaryOf.get(cell).note;
+const flagMeaning = (flag) => summary.flags[flag];

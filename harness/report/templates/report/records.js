@@ -4,6 +4,12 @@ function recordsSection() {
     role,
     model.revision ? `${model.name}, revision ${model.revision}` : `the author's own weights for ${model.name}`,
   ]);
+  const plugins = Object.entries(provenance.plugins ?? {}).map(([metric, plugin]) => [
+    metric,
+    plugin.name,
+    plugin.version ?? "not stated",
+    el("code", {}, plugin.sha256),
+  ]);
   const settings = Object.entries(provenance.settings).map(([name, value]) => [name, value, chosenBy(name)]);
   const sets = results.sets.filter((set) => set.set).map((set) => [set.set, el("code", {}, set.fingerprint)]);
   return section(
@@ -11,6 +17,7 @@ function recordsSection() {
     "Models and settings",
     el("p", {}, `Protocol ${provenance.protocol}, scoring revision ${provenance.scoring_revision}.`),
     table("Models", ["Role", "Model"], models),
+    table("The author's plug-ins", ["Metric", "Plug-in", "Version", "SHA-256"], plugins),
     table("Settings", ["Setting", "Value", "Default set by"], settings),
     table("Each set's fingerprint", ["Set", "Fingerprint"], sets),
   );
@@ -54,7 +61,7 @@ function statedSection() {
 }
 
 function limitsSection() {
-  const lines = new Set([...scales.keys()].filter((name) => Object.hasOwn(notes.not_measured, name)).map((name) => notes.not_measured[name]));
+  const lines = new Set(Object.values(summary.not_measured).filter(Boolean));
   if (results.sets.some((set) => set.known_list)) {
     lines.add("A list is recognised by its IDs, texts and prompts' names. Whether the prompts are the benchmark's own audio is not checked.");
   }

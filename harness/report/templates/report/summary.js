@@ -1,35 +1,10 @@
-function statusText() {
-  const hasDeclared = results.sets.some((set) => set.coverage.declared);
-  const status = results.status === "complete" && hasDeclared ? "complete but for declared exclusions" : results.status;
-  if (!results.comparable) return `${status}, not comparable`;
-  return `${status}, comparable${results.sets.every((set) => set.known_list) ? "" : " on the same list only"}`;
-}
-
-function coverageText({ rows: all, declared, undeclared }) {
-  const shard = provenance.runs[0].shard;
-  const which = `${count(all)} rows${results.status === "shard" ? ` of shard ${shard.join("/")}` : ""}`;
-  if (!declared && !undeclared) return `all ${which}`;
-  return `${count(declared + undeclared)} of ${which} are left out, ${count(declared)} declared and ${count(undeclared)} not`;
-}
-
-function standingOf(set) {
-  const parts = [
-    ["List", set.known_list ?? "own list"],
-    ["Scorer", set.departures.join("; ") || `the official models and settings of ${provenance.protocol}`],
-    ["Coverage", coverageText(set.coverage)],
-  ];
-  if (set.coverage.copies) parts.push(["Copies", `${count(set.coverage.copies)} generated file(s) are copies`]);
-  return el("div", {}, set.set && el("b", {}, set.set), definitions(parts));
-}
-
 function standing() {
-  const isClean = results.comparable && !results.sets.some((set) => set.coverage.copies);
-  const box = { class: isClean ? "standing" : "standing caution" };
-  return el("div", box, el("p", {}, `Status: ${statusText()}.`), el("div", { class: "sets" }, results.sets.map(standingOf)));
+  const sets = results.sets.map(({ set }, place) => el("div", {}, set && el("b", {}, set), definitions(summary.standings[place])));
+  const box = { class: summary.needs_caution ? "standing caution" : "standing" };
+  return el("div", box, el("p", {}, `Status: ${summary.status}.`), el("div", { class: "sets" }, sets));
 }
 
-const marksOf = (cell) => joined([cell.excluded && "†", cell.copies && "‡"], "");
-const isGroundTruth = (system) => system === "ground-truth" || rows.find((row) => row.system === system).recording;
+const isGroundTruth = (system) => summary.ground_truth.includes(system);
 
 // Averages come first, so that they are on the first screen.
 function columnsOf(cells) {
@@ -38,22 +13,12 @@ function columnsOf(cells) {
   return [...columns.filter(isAverage), ...columns.filter((column) => !isAverage(column))];
 }
 
-// By the printed digits, and only among systems that have every row and no copies.
-function bestOf(column) {
-  const scale = scales.get(column[0].metric);
-  const rivals = column.filter((cell) => cell.value !== null && !marksOf(cell) && !isGroundTruth(cell.system));
-  if (!scale.better || rivals.length < 2) return [];
-  const printed = (cell) => Number(shown(cell.value, scale));
-  const best = Math[scale.better === "lower" ? "min" : "max"](...rivals.map(printed));
-  return rivals.filter((cell) => printed(cell) === best);
-}
-
-function figure(cell, column) {
+function figure(cell) {
   if (!cell) return el("td", {});
   const scale = scales.get(cell.metric);
   const value = shown(cell.value, scale);
   const spread = cell.deviation !== undefined && el("small", {}, ` ± ${shown(cell.deviation, scale)}`);
-  return el("td", {}, bestOf(column).includes(cell) ? el("b", {}, value) : value, spread, marksOf(cell));
+  return el("td", {}, summaryOf.get(cell).is_best ? el("b", {}, value) : value, spread, marksOf(cell));
 }
 
 // The moments of the list's reference recordings, from a system that has every row if there is one.
@@ -72,7 +37,7 @@ function paperBlock(columns) {
   const titles = groups.map(([title, own]) => el("th", { class: "group", colspan: own.length }, title));
   const headings = columns.map(([cell]) => joined([heading(cell.metric, cell.language), arrow(scales.get(cell.metric))]));
   const lines = [...groupedBy(columns.flat(), lineOf)].map(([label, [first]]) => {
-    const figures = columns.map((column) => figure(column.find((cell) => lineOf(cell) === label), column));
+    const figures = columns.map((column) => figure(column.find((cell) => lineOf(cell) === label)));
     return el("tr", isGroundTruth(first.system) ? { class: "truth" } : {}, el("th", { scope: "row" }, named(label)), figures);
   });
   const head = el(
@@ -116,7 +81,7 @@ function paperTable() {
   return [
     holder,
     noted.map((cell) => faint(`${marksOf(cell)} ${where(cell)}: ${cellNote(cell)}.`)),
-    [...scales.keys()].filter((name) => Object.hasOwn(notes.beside, name)).map((name) => faint(notes.beside[name])),
+    Object.values(summary.notes).filter(Boolean).map((note) => faint(note)),
     results.cells.some((cell) => cell.takes) && faint("± is the standard deviation over a system's takes."),
   ];
 }

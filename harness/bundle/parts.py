@@ -1,0 +1,34 @@
+"""The optional parts of format 3. A bundle lists those that it uses, so that a later part needs no format 4.
+
+A part is one or more fields or files that bundles without it do not have. Its fields are declared with
+`omitted_if_none()`, so that a bundle which does not use it is written and read exactly as before.
+"""
+
+from collections.abc import Callable
+
+from harness.bundle.contents import Facts
+
+
+def _has_plugins(facts: Facts) -> bool:
+    return facts.provenance.plugins is not None
+
+
+def _has_stated_scores(facts: Facts) -> bool:
+    imported = facts.provenance.imported
+    return imported is not None and imported.scores is not None
+
+
+def _has_hugging_face_models(facts: Facts) -> bool:
+    return any(model.is_hugging_face for model in facts.provenance.models.values())
+
+
+PARTS: dict[str, Callable[[Facts], bool]] = {
+    "plugins/1": _has_plugins,
+    "stated-scores/1": _has_stated_scores,
+    "hugging-face-models/1": _has_hugging_face_models,
+}
+"""Each part's name, with the test of whether a bundle uses it."""
+
+
+def parts_used(facts: Facts) -> list[str]:
+    return sorted(name for name, is_used in PARTS.items() if is_used(facts))
