@@ -11,10 +11,10 @@ from harness.bundle.rows import Recording, Row, row_name
 from harness.bundle.rules.copies import GIVEN_AUDIO
 from harness.errors import BadInput, listing
 from harness.inputs.audio import decode
+from harness.inputs.copies import likely_stretch, likeness
 from harness.inputs.data_folder import composed
 from harness.inputs.input_files import AUDIO_KINDS, InputFile, inspect_file
 from harness.inputs.listed_files import FileRef
-from harness.inputs.signals import COPY_SECONDS_APART, is_saved_again
 from harness.inputs.system_folders import ID, Listings, Take
 from harness.inputs.utterances import Entry, Utterance
 from harness.progress import Progress
@@ -35,7 +35,7 @@ class _RowOf(Generic[File]):
     set: str | None = None
     take: int = 1
     recording: Recording | None = None
-    saved_again: tuple[str, ...] = ()  # The kinds of given audio that the generated file is a lossy copy of.
+    copy_flags: tuple[str, ...] = ()  # For given audio that the scored file's sound was taken from.
 
     @property
     def key(self) -> tuple[str, str | None, int, str]:
@@ -70,7 +70,7 @@ def without_scores(row: UnscoredRow) -> Row:
         inputs={kind: file.record for kind, file in row.files.items()},
         scores={},
         counts={},
-        flags=tuple(sorted(flags | {f"same-as-{kind}" for kind in row.saved_again})),
+        flags=tuple(sorted(flags.union(row.copy_flags))),
         excluded={},
     )
 
@@ -115,15 +115,22 @@ def inspect_rows(located: Iterable[LocatedRow], progress: Progress) -> list[Unsc
 
 
 def with_lossy_copies_marked(row: UnscoredRow) -> UnscoredRow:
-    audio, kinds = row.files["audio"], []
+    """Exact copies show in the rows' hashes. These are the ones that only the sound shows."""
+    audio = row.files["audio"]
+    is_an_edit = row.utterance.source_text is not None and "source" in row.files
+    flags = []
     for kind in GIVEN_AUDIO:
         given = row.files.get(kind)
-        if row.recording or given is None or audio.fault or given.fault or audio.samples_sha256 == given.samples_sha256:
+        if given is None or audio.fault or given.fault or audio.samples_sha256 == given.samples_sha256:
             continue
-        if abs(audio.seconds - given.seconds) <= COPY_SECONDS_APART:  # noqa: SIM102
-            if is_saved_again(decode(audio.read()), decode(given.read())):
-                kinds.append(kind)
-    return replace(row, saved_again=tuple(kinds)) if kinds else row
+        stretch = likely_stretch(audio.contour, given.contour)
+        if stretch is None:
+            continue
+        found = likeness(decode(audio.read()), decode(given.read()), stretch)
+        may_hold_a_stretch = is_an_edit or kind == "source"  # An edit keeps most of the audio that it was given.
+        if found == "same-as" or (found == "contains" and not may_hold_a_stretch):
+            flags.append(f"{found}-{kind}")
+    return replace(row, copy_flags=tuple(flags)) if flags else row
 
 
 def _in_threads(work: Callable[[Job], Done], jobs: Sequence[Job], label: str, progress: Progress) -> list[Done]:

@@ -1,7 +1,7 @@
 """One input file: its hashes and its state, found before any model loads."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from harness.bundle.rows import RowInput
 from harness.errors import CheckFailed
 from harness.files import sha256_bytes
 from harness.inputs import audio
+from harness.inputs.copies import loudness_contour
 from harness.inputs.faults import Fault, Unscorable
 from harness.inputs.signals import signal_flags
 from harness.inputs.textgrid import TextGrid, parse_textgrid
@@ -31,6 +32,7 @@ class InputFile:
     rate: int | None = None
     seconds: float = 0.0
     flags: tuple[str, ...] = ()
+    contour: bytes = field(default=b"", repr=False)  # Of its loudness, for finding copies.
     grid: TextGrid | None = None
     read_since: int = 1  # The scoring revision since which it has been read as it is today.
 
@@ -76,9 +78,17 @@ def inspect_file(path: str, location: Path | bytes, is_audio: bool = True) -> In
         clip = audio.decode(data)
     except Unscorable as error:
         return InputFile(path, location, digest, error.fault, read_since=2 if error.fault in _FAULTS_SINCE_2 else 1)
-    sound = (_samples_sha256(clip), clip.rate, clip.seconds, signal_flags(clip))
-    is_newly_found = path.lower().endswith(".opus")
-    return InputFile(path, location, digest, None, *sound, read_since=2 if is_newly_found else clip.read_since)
+    return InputFile(
+        path,
+        location,
+        digest,
+        samples_sha256=_samples_sha256(clip),
+        rate=clip.rate,
+        seconds=clip.seconds,
+        flags=signal_flags(clip),
+        contour=loudness_contour(clip),
+        read_since=2 if path.lower().endswith(".opus") else clip.read_since,
+    )
 
 
 def _samples_sha256(clip: audio.Clip) -> str:
