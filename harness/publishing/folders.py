@@ -14,10 +14,7 @@ from harness.progress import QUIET, Progress
 from harness.writing import require_writable, write_new_folder
 
 _ZIP_FOLDER = "bundle/"
-_COVERED_FILES = {
-    *(contents.MANIFEST, contents.ROWS, contents.RATINGS, contents.RESULTS, contents.PROVENANCE, contents.REPORT),
-    contents.AUDIT,
-}
+_COVERED_FILES = {*contents.BUNDLE_FILES, contents.AUDIT}
 
 
 def sealed(files: Files) -> dict[str, bytes]:
