@@ -71,7 +71,9 @@ def test_the_bundle_says_what_it_is_and_other_commands_take_it(cli, scored, wer_
     ("change", "code", "finding"),
     [
         (lambda lines: [*lines[:-1], "WER: 3.525%"], 1, "NOT equal"),
-        (lambda lines: [lines[0], *lines[2:]], 3, "missing from the file:\n    plain"),
+        (lambda lines: [lines[0], *lines[2:-1]], 3, "missing from the file:\n    plain"),
+        (lambda lines: [lines[0], *lines[2:]], 1, "NOT equal"),
+        (lambda lines: [lines[0] + lines[1], *lines[2:]], 0, "All 10 rows"),
         (lambda lines: [*lines[:2], *lines[1:]], 1, "more than once:\n    plain"),
         (lambda lines: [line.replace("\t0.2\t", "\t0.0\t", 1) for line in lines], 1, "transcripts give:\n    plain"),
         (lambda lines: [line.replace("harbour", "harder") for line in lines], 1, "than the list:\n    plain"),
@@ -117,6 +119,8 @@ def test_an_audit_tests_the_transcripts_against_the_audio(cli, data, wer_file, t
         ("utt\twav_res\tres_wer\na.wav\tnan\ta\ta\t0\t0\t0\n", "line 2: expected 7 fields"),
         ('{"wav": "a", "truth": 1, "hypo": "a", "wer": 0}\n', "line 1: expected a JSON object"),
         ('{"summary": {}, "per_sample": 3}', "expected sglang-omni's JSON"),
+        ("a\t0\ta\ta\t0\t0\t0\nb\t0\ta\ta\t0\t0\t0WER: 9.0%\n", "line 2: expected 7 fields"),
+        ('{"summary": {"wer_mean": 0, "wer_mean": 1}, "per_sample": []}', "a key appears twice"),
         ("a\t0\ta\ta\t0\t0\t0\nWER: 0.0%\na\t0\ta\ta\t0\t0\t0\n", "goes on after its total"),
     ],
 )

@@ -49,6 +49,8 @@ class SystemExplanation(Record):
 def explain_rows(contents: Contents, claim: float | None, language: str | None) -> list[SystemExplanation]:
     """`claim` is in percent. With no language, a set of several is explained by their average."""
     provenance, explained = contents.provenance, []
+    if WER in provenance.stated_metrics:
+        raise BadInput("The bundle's WER is its author's word, with no transcripts to explain it by.")
     rescorer, dialects, languages = Rescorer(provenance.languages), all_dialects(), set[str]()
     for (set_name, system), own in grouped(contents.rows, lambda row: (row.set, row.system)).items():
         groups = by_language(own)

@@ -10,13 +10,26 @@ from harness.errors import INCOMPLETE_EXIT_CODE, CheckFailed
 
 commands = Typer()
 
+_FILE_HELP = "From seed-tts-eval, CV3-Eval, F5-TTS, ZipVoice, sglang-omni or vllm-omni; or any table, with --columns."
+_EXIT_CODES = {"passed": 0, "failed": CheckFailed.exit_code, "inconclusive": INCOMPLETE_EXIT_CODE}
+
 
 @commands.command("import", epilog="Example: speech-harness import wav_res_ref_text.wer --language en --out results")
 def import_(
-    file: Annotated[Path, Argument(metavar="FILE", help="From seed-tts-eval, CV3-Eval, F5-TTS or sglang-omni.")],
+    file: Annotated[Path, Argument(metavar="FILE", help=_FILE_HELP)],
     out: o.Out,
     utterances: Annotated[Path | None, Option("--list", metavar="LIST", help="Shows which rows are missing.")] = None,
     language: o.Language = None,
+    columns: Annotated[
+        str | None,
+        Option("--columns", metavar="id=A,text=B,transcript=C", help="For any CSV or JSON file. Also scores: sim=D."),
+    ] = None,
+    protocol: Annotated[
+        str | None, Option("--protocol", metavar="NAME", help="For its languages and text rules.  [default: seed-tts]")
+    ] = None,
+    text_rules: Annotated[
+        str | None, Option("--text-rules", metavar="NAME", help="With --columns: others, such as whisper-english.")
+    ] = None,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="The system's.  [default: imported]")] = None,
     force: o.Force = False,
     as_json: o.Json = False,
@@ -27,9 +40,16 @@ def import_(
     from harness.workflows.importing import import_results
 
     imported = import_results(
-        file, out, utterances=utterances, language=language, name=name, force=force, progress=Bars()
+        file,
+        out,
+        utterances=utterances,
+        language=language,
+        columns=columns,
+        protocol=protocol,
+        text_rules=text_rules,
+        name=name,
+        force=force,
+        progress=Bars(),
     )
     show_import(imported, out, as_json)
-    if imported.findings.has_mismatch and not imported.findings.missing:
-        raise Exit(CheckFailed.exit_code)
-    raise Exit(INCOMPLETE_EXIT_CODE if imported.bundle.results.status == "incomplete" else 0)
+    raise Exit(_EXIT_CODES[imported.findings.outcome])

@@ -28,6 +28,7 @@ class Fault(StrEnum):
     NO_SPEAKER_EMBEDDING = "no-speaker-embedding"
     NON_FINITE_SCORE = "non-finite-score"
     NOT_IN_FILE = "not-in-file"
+    FAILED_IN_FILE = "failed-in-file"
     REPEATED_IN_FILE = "repeated-in-file"
 
 
