@@ -40,4 +40,15 @@ def shipped_manifests() -> list[str]:
 def manifest_text(document: dict[str, Any]) -> str:
     """For a manifest that the tool writes or changes. A key with no value is left out."""
     filled = {key: value for key, value in document.items() if value}
-    return yaml.safe_dump(filled, sort_keys=False, allow_unicode=True)
+    text = yaml.safe_dump(filled, sort_keys=False, allow_unicode=True, width=MOST_MANIFEST_BYTES)
+    require_fitting_size(text)
+    return text
+
+
+def require_fitting_size(text: str) -> None:
+    """A bundle holds the manifest as it was run, and `verify` refuses one that is past the limit."""
+    if len(text.encode()) > MOST_MANIFEST_BYTES:
+        raise BadInput(
+            f"Written out with this command's changes, the manifest is larger than the limit of "
+            f"{MOST_MANIFEST_BYTES / 2**20:g} MiB. Shorten it."
+        )
