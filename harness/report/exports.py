@@ -10,7 +10,7 @@ from harness.bundle.rules.tables import PREFERENCE, rules_of
 from harness.bundle.standing import model_label, revision_notes
 from harness.bundle.summary import cell_note, standing_lines, standing_parts, status_text
 from harness.report.markup import as_csv, markdown_text
-from harness.report.paper_table import PaperTable, cell_name
+from harness.report.paper_table import PaperTable, cell_name, takes_text
 from harness.report.table_forms import as_latex, as_markdown
 
 LATEX_START = "% Needs \\usepackage{booktabs}.\n"
@@ -106,8 +106,8 @@ def _sentences(bundle: Contents, bundle_id: str) -> Iterator[str]:
     for system, spec in bundle.manifest.systems.items():
         if spec.recordings:
             yield f"The system {system} is the list's own {spec.recordings} recordings."
-        if (takes := max(each.takes[system] for each in provenance.sets)) > 1:
-            yield f"For {system} we report the mean and standard deviation over {takes} takes."
+        if takes := takes_text(bundle, system):
+            yield f"For {system} we report the mean and standard deviation over {takes}."
         if stated := bundle.manifest.generation.get(system):
             yield f"As its authors state, {system} was run with {', '.join(f'{k} {v}' for k, v in stated.items())}."
     drawn = [name for cell in results.cells if cell.against is None for name in cell.interval_over or ()]

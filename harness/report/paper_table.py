@@ -75,6 +75,24 @@ def cell_name(cell: Cell, scale: Scale) -> str:
     return ", ".join(filter(None, [system, *where, scale.label]))
 
 
+def takes_in(bundle: Contents, system: str) -> dict[str | None, int]:
+    return {test_set.name: test_set.takes[system] for test_set in bundle.provenance.sets}
+
+
+def takes_text(bundle: Contents, system: str) -> str:
+    """How many takes a system has, set by set where the sets differ. Empty if it has one in each."""
+    sets_by_count: dict[int, list[str]] = {}
+    for set_name, count in takes_in(bundle, system).items():
+        sets_by_count.setdefault(count, []).append(set_name or "")
+    if max(sets_by_count) == 1:
+        return ""
+    parts = []
+    for count, sets in sorted(sets_by_count.items(), reverse=True):
+        where = f" in {', '.join(sets)}" if len(sets_by_count) > 1 else ""
+        parts.append(f"{count} {'take' if count == 1 else 'takes'}{where}")
+    return " and ".join(parts)
+
+
 class _Builder:
     """Systems share a column only if their list and their scorer are the same."""
 
@@ -153,7 +171,9 @@ class _Builder:
         if cell.metric in tables.METRIC_RULES and tables.METRIC_RULES[cell.metric].note:
             self._notes.append(tables.METRIC_RULES[cell.metric].note)
         if cell.takes:
-            self._notes.append(f"{line.label}: mean ± standard deviation over {len(cell.takes)} takes.")
+            self._notes.append(f"{line.label}: mean ± standard deviation over {takes_text(bundle, cell.system)}.")
+        if cell.takes and len(cell.takes) < takes_in(bundle, cell.system)[cell.set]:
+            self._notes.append(f"{cell_name(cell, scale)}: only {len(cell.takes)} of the takes have a score.")
 
     def table(self, quoted: Sequence[Quoted]) -> PaperTable:
         groups = list(self._groups.values())
