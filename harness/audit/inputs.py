@@ -1,27 +1,30 @@
 """The auditor's side of an audit: their lists, and their file for each of the bundle's rows."""
 
-import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness.arguments import Names
 from harness.bundle.audit_record import AuditedList
 from harness.bundle.contents import Contents
 from harness.bundle.provenance import SetRecord
-from harness.bundle.rows import Row, grouped, row_name
+from harness.bundle.rows import Row, grouped
 from harness.bundle.rules import tables
 from harness.bundle.standing import listed_in, recognised
 from harness.engine.plan import Plan
-from harness.errors import BadInput, OutOfReach
+from harness.errors import BadInput, OutOfReach, listing
 from harness.evaluation.preflight import read_set_list
 from harness.files import sha256_bytes
 from harness.inputs.data_folder import DataFolder, absolute
-from harness.inputs.dataset import LocatedRow, generated_files
+from harness.inputs.dataset import LocatedRow
 from harness.inputs.listed_files import FileRef, ListedFiles
-from harness.inputs.system_folders import ID
 from harness.inputs.utterances import Entry
-from harness.locating.recorded import RecordedFiles, entries_of
+from harness.locating.listed import FilesByEntry
+from harness.locating.recorded import NOT_FOUND, RecordedFiles, entries_of
 from harness.locating.rows import recorded_files
+
+_MOST_FOLDERS_SHOWN = 4
 
 
 @dataclass
@@ -30,6 +33,7 @@ class AuditInputs:
     lists: list[AuditedList] = field(default_factory=list)
     list_paths: list[Path] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # Where files were found. They hold the auditor's own paths.
 
 
 def parse_lists(written: Sequence[str], bundle: Contents) -> dict[str | None, Path]:
@@ -47,31 +51,51 @@ def parse_lists(written: Sequence[str], bundle: Contents) -> dict[str | None, Pa
 
 
 def find_inputs(
-    bundle: Contents, data: DataFolder, systems: Mapping[str, str], own_lists: Mapping[str | None, Path]
+    bundle: Contents, data: DataFolder, systems: Mapping[str, Names], own_lists: Mapping[str | None, Path]
 ) -> AuditInputs:
-    """`systems` are those to audit, each with its folder or nothing. The rows come from the lists, not the bundle."""
-    found, files, plan = AuditInputs(), RecordedFiles(bundle, data), Plan.recorded_in(bundle.provenance)
+    """`systems` are those to audit, each with its folders or none. The rows come from the lists, not the bundle."""
+    found = AuditInputs()
+    files = RecordedFiles(bundle, data, systems)
+    plan = Plan.recorded_in(bundle.provenance)
     rows_by_set = bundle.rows_by_set()
+    places = []
     for test_set in bundle.provenance.sets:
         rows = rows_by_set[test_set.name]
         entries, list_path = _read_list(bundle, test_set, files, own_lists.get(test_set.name), found)
         if bundle.provenance.shard:
             entries = list(bundle.provenance.shard.share_of(entries))
         kinds = plan.files_read(test_set.name) | {row.recording for row in rows if row.recording}
-        listed: list[dict[str, FileRef]] = [{} for _ in entries]
+        listed: FilesByEntry = [{} for _ in entries]
         if list_path and not bundle.provenance.imported:
-            listed = _listed_files(entries, rows, kinds, list_path, data, files)
+            listed = _listed_files(entries, rows, kinds, list_path, data, files, found.notes)
         for (system, take), own in grouped(rows, lambda row: (row.system, row.take)).items():
             if system not in systems:
                 continue
             if recording := own[0].recording:
                 generated = recorded_files(recording, entries, listed)
             else:
-                shown = row_name(system, test_set.name, take, ID)
-                generated = generated_files(files.take_of(own, systems[system]), shown, entries, kinds, files.listings)
+                generated = files.take_files(system, test_set.name, take, entries, kinds)
+                take_name = ", ".join(filter(None, [system, test_set.name, f"take {take}"]))
+                places.append(f"{take_name}: {_folders_of(entries, generated)}")
             for entry, ours, given in zip(entries, generated, listed, strict=True):
                 found.located.append(LocatedRow(system, entry.utterance, ours | given, test_set.name, take, recording))
+    if places:
+        found.notes.append(f"The audio was found in:{listing(places)}")
     return found
+
+
+def _folders_of(entries: Sequence[Entry], generated: FilesByEntry) -> str:
+    """A take that is spread over several folders may have been picked from several tries, so each is counted."""
+    counts: Counter[Path] = Counter()
+    for entry, files in zip(entries, generated, strict=True):
+        location = files["audio"].location
+        if location != NOT_FOUND:
+            levels_in_id = min(entry.utterance.id.count("/"), len(location.parents) - 1)
+            counts[location.parents[levels_in_id]] += 1
+    if len(counts) <= 1:
+        return str(next(iter(counts), "nowhere"))
+    shown = ", ".join(f"{count:,} in {folder}" for folder, count in counts.most_common(_MOST_FOLDERS_SHOWN))
+    return f"{len(counts):,} different folders ({shown})"
 
 
 def _read_list(
@@ -126,22 +150,35 @@ def _listed_files(
     list_path: Path,
     data: DataFolder,
     files: RecordedFiles,
-) -> list[dict[str, FileRef]]:
-    """A list may name a file by where it lay on its author's machine. It is then looked for by name and content."""
+    notes: list[str],
+) -> FilesByEntry:
+    """The file that the auditor's list names always comes first, or an author's own prompts could pass for the true.
+
+    A list may name a file by where it lay on its author's machine. It is then looked for by its hash.
+    """
     beside = ListedFiles(list_path, data)
     claimed = {row.id: row for row in rows}
-    listed: list[dict[str, FileRef]] = []
+    by_hash_alone = set()
+    listed: FilesByEntry = []
     for entry in entries:
-        listed.append({})
+        own = {}
         row = claimed.get(entry.utterance.id)
         for kind, written in entry.paths.items():
             recorded = row.inputs.get(kind) if row else None
-            location = beside.find(written).location
-            is_allowed = beside.is_inside_data(written) or location.is_relative_to(list_path.parent)
-            found = location if is_allowed and location.is_file() else recorded and files.listed_file(kind, recorded)
-            name = recorded.path if recorded else beside.find(written).path
-            if found:
-                listed[-1][kind] = FileRef(name, found)
+            named = beside.find(written)
+            name = recorded.path if recorded else named.path
+            is_allowed = beside.is_inside_data(written) or named.location.is_relative_to(list_path.parent)
+            if is_allowed and named.location.is_file():
+                own[kind] = FileRef(name, named.location)
+            elif recorded and (elsewhere := files.listed_file(recorded)):
+                own[kind] = FileRef(name, elsewhere)
+                by_hash_alone.add(elsewhere)
             elif kind in kinds:
-                listed[-1][kind] = FileRef(name, Path(os.devnull, "not found"))
+                own[kind] = FileRef(name, NOT_FOUND)
+        listed.append(own)
+    if by_hash_alone:
+        notes.append(
+            f"{len(by_hash_alone):,} file(s) are not where {list_path} says, and were found by the bundle's hashes, "
+            f"such as {min(by_hash_alone)}."
+        )
     return listed

@@ -96,21 +96,31 @@ class ListSpec(Record):
 
 
 class SystemSpec(Record):
-    """Written as a folder or pattern, as a list of them with one for each take, or as `recordings`."""
+    """Written as a folder or pattern, as a list with one for each take, as either for each set, or as `recordings`."""
 
     takes: RelativePaths = ()
+    sets: dict[SetName, Annotated[RelativePaths, Field(min_length=1)]] = {}
     recordings: Recording | None = None
 
     @model_validator(mode="before")
     @classmethod
-    def _from_paths(cls, written: object) -> object:
-        return {"takes": written} if isinstance(written, str | list) else written
+    def _from_short_forms(cls, written: object) -> object:
+        if isinstance(written, str | list):
+            return {"takes": written}
+        if isinstance(written, dict) and written.keys().isdisjoint(cls.model_fields):
+            return {"sets": written}
+        return written
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if bool(self.takes) == bool(self.recordings):
-            raise ValueError("give a folder, a list of folders, or `recordings: reference` or `source`")
+        kinds = [kind for kind in (self.takes, self.sets, self.recordings) if kind]
+        if len(kinds) != 1:
+            raise ValueError("give a folder, a list of them, one for each set, or `recordings: reference` or `source`")
         return self
+
+    def takes_in(self, set_name: str | None) -> tuple[str, ...]:
+        """The folders or patterns that serve this set."""
+        return self.sets.get(set_name or "", self.takes)
 
 
 class Manifest(Record):
@@ -122,7 +132,7 @@ class Manifest(Record):
     rows: Annotated[int, Field(gt=0)] | None = None
     known_list: Words | None = None
     sets: dict[SetName, ListSpec] = {}
-    systems: Annotated[dict[Words, SystemSpec], Field(min_length=1)]
+    systems: dict[Words, SystemSpec] = {}  # A run needs some, which --system may give.
     generation: dict[Words, dict[Words, str]] = {}  # By system: how it was run, on the author's word.
     checksums: RelativePath | None = None
     exclude: tuple[ExclusionRule, ...] = ()

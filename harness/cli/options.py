@@ -14,7 +14,10 @@ Systems = Annotated[
     Option(
         "--system",
         metavar="NAME=FOLDER",
-        help="Replaces the manifest's: a folder; a pattern with {set}, {id} and *; @reference; or @source.",
+        help=(
+            "Replaces the manifest's: a folder; a pattern with {set}, {id} and *; @reference; or @source. "
+            "Repeat a name for each take, and write NAME=SET=FOLDER for one set's folder."
+        ),
     ),
 ]
 Found = Annotated[

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness.bundle.provenance import ExcludedFile
 from harness.bundle.results import AVERAGE
 from harness.bundle.summary import flag_meaning, standing_lines
 from harness.cli import result_views
 from harness.cli.table import Table
 from harness.cli.terminal import say, say_json, say_tables
+from harness.evaluation.scored_bundle import ScoredBundle
+from harness.inputs.faults import Fault, Unscorable
+from harness.locating.listed import AbsentFiles
 from harness.models.store.model_store import ModelStore
 from harness.publishing.bundles import Bundle
 from harness.report.paper_table import paper_tables
@@ -31,11 +33,32 @@ def _compact_tables(bundle: Bundle) -> Iterator[Table]:
             yield Table(title, header, rows, table.notes if columns is parts[-1] else ())
 
 
-def _undeclared_table(files: Sequence[ExcludedFile]) -> Table:
+def _as_typed(location: Path) -> str:
+    """A path that the user can paste into their shell."""
+    here = Path.cwd()
+    return str(location.relative_to(here) if location.is_relative_to(here) else location)
+
+
+def _every_file_of(absent: Sequence[AbsentFiles], set_name: str | None, reason: str) -> str | None:
+    """The one line that stands for all of a set's prompts, or the like, when none of them is there."""
+    for each in absent:
+        if each.set == set_name and reason == Unscorable(Fault.MISSING, each.kind).reason:
+            return f"every {each.kind} of {set_name or 'the list'}"
+    return None
+
+
+def _undeclared_table(bundle: Bundle) -> Table:
+    absent = bundle.absent if isinstance(bundle, ScoredBundle) else ()
     metrics: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for file in (file for file in files if not file.declared):
-        row = "" if f"{file.id}." in file.path else "/".join(filter(None, [file.system, file.set, file.id]))
-        metrics[file.path, row, file.reason].append(file.metric)
+    for file in bundle.provenance.excluded_files:
+        if file.declared:
+            continue
+        path = _as_typed(bundle.location_of(file)) if isinstance(bundle, ScoredBundle) else file.path
+        row = "" if f"{file.id}." in path else "/".join(filter(None, [file.system, file.set, file.id]))
+        if every_file := _every_file_of(absent, file.set, file.reason):
+            path = every_file
+            row = ""
+        metrics[path, row, file.reason].append(file.metric)
     rows = [[path, row, ", ".join(dict.fromkeys(names)), reason] for (path, row, reason), names in metrics.items()]
     rest = f": the first {_MOST_EXCLUDED} of {len(rows)}; the report has all" if len(rows) > _MOST_EXCLUDED else ""
     return Table(f"Excluded files{rest}", ["File", "Row", "From", "Reason"], rows[:_MOST_EXCLUDED])
@@ -50,18 +73,25 @@ def show_bundle(bundle: Bundle, out: Path, as_json: bool) -> None:
         scale.from_transcript for scale in scales.values()
     ):
         say_tables(result_views.detail_tables(results, scales))
-    say_tables([_undeclared_table(bundle.provenance.excluded_files), result_views.flag_table(results)])
+    say_tables([_undeclared_table(bundle), result_views.flag_table(results)])
     say(*standing_lines(results), f"Fingerprint: {results.fingerprint}")
     return say(f"Bundle ID: {bundle.id}", f"Report: {out / 'report.html'}")
+
+
+def _problem_rows(found: InputCheck) -> list[tuple[str, ...]]:
+    rows = []
+    for problem in found.problems:
+        row = "/".join(filter(None, [problem.system, problem.set, problem.id]))
+        every_file = _every_file_of(found.absent, problem.set, problem.reason)
+        where = ("", every_file) if every_file else (row, problem.path)
+        rows.append((*where, ", ".join(problem.metrics), problem.reason))
+    return list(dict.fromkeys(rows))
 
 
 def show_check(found: InputCheck, as_json: bool) -> None:
     if as_json:
         return say_json(found)
-    problems = [
-        ["/".join(filter(None, [p.system, p.set, p.id])), p.path, ", ".join(p.metrics), p.reason]
-        for p in found.problems
-    ]
+    problems = _problem_rows(found)
     flags = [[flag, str(len(paths)), paths[0], flag_meaning(flag)] for flag, paths in found.flags.items()]
     say_tables(
         [
@@ -70,7 +100,8 @@ def show_check(found: InputCheck, as_json: bool) -> None:
             Table("These would be scored and flagged", ["Flag", "Rows", "First", "Meaning"], flags),
         ]
     )
-    faults = len(found.mismatches) + len(found.problems)
+    faults = len(found.mismatches) + len(problems)
+    say(*found.takes)
     say(f"{found.rows} rows, {found.systems} system(s), {found.declared} exclusion(s) declared.")
     return say(f"{faults} problem(s). Fix the files, or declare rows under `exclude:`." if faults else "No problems.")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import LocatedRow
+from harness.locating.takes import SystemTakes
 from harness.models.store.choices import ModelChoice
 
 _MOST_LINKS = 40
@@ -14,6 +15,18 @@ _MOST_LINKS = 40
 def pins_in_image(choices: Iterable[ModelChoice]) -> set[str]:
     """A model whose files are all the user's own is mounted, not built in."""
     return {choice.name for choice in choices if choice.stored_files()}
+
+
+def paths_that_show_takes(found: Iterable[SystemTakes]) -> list[Path]:
+    """A take that lacks its folder would vanish in the container, unless the folder above it can be seen there."""
+    paths = []
+    for take in (each.take for system in found for each in system.takes):
+        first_missing = take.folder
+        while not first_missing.parent.is_dir():
+            first_missing = first_missing.parent
+        if not first_missing.is_dir():
+            paths.append(first_missing)
+    return paths
 
 
 def readable_paths(

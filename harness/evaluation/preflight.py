@@ -1,17 +1,18 @@
 """Everything that is settled about a run before a model loads."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.analysis.claims import claim_faults
 from harness.bundle.manifest import Manifest
 from harness.bundle.provenance import SetRecord, Shard
 from harness.bundle.rules import tables
 from harness.bundle.rules.transcripts import fits_script
 from harness.bundle.standing import recognised
 from harness.engine.plan import Plan, choose_models, current_protocol, make_plan, require_languages, settings_under
-from harness.errors import BadInput, OutOfReach, listing
+from harness.errors import BadInput, OutOfReach
+from harness.evaluation.manifest_faults import may_select_rows_of_any_set, require_sound_manifest
 from harness.evaluation.request import Selection
 from harness.files import sha256_file
 from harness.inputs.checksums import mismatches, read_checksums
@@ -22,7 +23,9 @@ from harness.inputs.other_lists import side_files
 from harness.inputs.ratings import RatingsFiles
 from harness.inputs.utterances import UtteranceList, read_list
 from harness.locating.evaluation import Evaluation
+from harness.locating.listed import AbsentFiles
 from harness.locating.rows import locate_rows
+from harness.locating.takes import SystemTakes
 from harness.models.store.choices import ModelChoice
 from harness.progress import Progress
 
@@ -36,6 +39,8 @@ class Preflight:
     choices: dict[str, ModelChoice]
     located: list[LocatedRow]
     sets: list[SetRecord]
+    takes: list[SystemTakes]
+    absent: list[AbsentFiles]
 
 
 def read_set_list(manifest: Manifest, set_name: str | None, path: Path, protocol: tables.Protocol) -> UtteranceList:
@@ -55,6 +60,20 @@ def read_lists(manifest: Manifest, data: DataFolder) -> dict[str | None, Utteran
     return lists
 
 
+def _lists_left_out(evaluation: Evaluation) -> dict[str | None, UtteranceList]:
+    """Those that --sets took away, where an exclusion may be about their rows and they can be read."""
+    whole = evaluation.with_every_set
+    if whole is None or not any(map(may_select_rows_of_any_set, evaluation.manifest.exclude)):
+        return {}
+    protocol = tables.PROTOCOLS[current_protocol(whole.protocol)]
+    lists: dict[str | None, UtteranceList] = {}
+    for set_name, spec in whole.sets.items():
+        if set_name not in evaluation.manifest.sets:
+            with suppress(BadInput):
+                lists[set_name] = read_set_list(whole, set_name, evaluation.data.locate(spec.utterances), protocol)
+    return lists
+
+
 def preflight(
     evaluation: Evaluation,
     selection: Selection,
@@ -65,8 +84,7 @@ def preflight(
     """`every_file` also finds the files that only other metrics would read."""
     manifest = evaluation.manifest
     lists = read_lists(manifest, evaluation.data)
-    if faults := list(_manifest_faults(manifest, lists)):
-        raise BadInput(f"The manifest names things that do not exist:{listing(faults)}")
+    require_sound_manifest(manifest, evaluation.with_every_set or manifest, lists | _lists_left_out(evaluation))
     if shard and (manifest.ratings or any(shard.of > len(each.entries) for each in lists.values())):
         raise BadInput("--shard needs at least as many rows as shards, and a manifest with no ratings.")
     try:
@@ -82,7 +100,8 @@ def preflight(
         if manifest.lists[set_name].known_list not in (None, known[set_name]):
             meant = tables.KNOWN_LISTS[manifest.lists[set_name].known_list or ""].title
             progress.note(f"{path}: its IDs, texts or prompts are not those of {meant}, so it counts as your own list.")
-    located = locate_rows(evaluation, lists, plan, FILE_KINDS if every_file else (), progress)
+    found = locate_rows(evaluation, lists, plan, FILE_KINDS if every_file else (), progress)
+    located = found.rows
     choices = choose_models(plan.protocol, plan.roles(located), selection.models, selection.chosen)
     require_languages(plan, choices, located)
     sets = []
@@ -94,7 +113,7 @@ def preflight(
     if shard:
         own = {(name, entry.utterance.id) for name in lists for entry in shard.share_of(lists[name].entries)}
         located = [row for row in located if (row.set, row.utterance.id) in own]
-    return Preflight(lists, plan, choices, located, sets)
+    return Preflight(lists, plan, choices, located, sets, found.takes, found.absent)
 
 
 def require_fitting_script(path: Path, utterances: UtteranceList, metrics: Collection[str]) -> None:
@@ -118,28 +137,6 @@ def _notes_on_list(utterances: UtteranceList, plan: Plan, set_name: str | None, 
     uses_aligner = "wdtw.aligner" in tables.settings_for(metrics)
     if uses_aligner and "alignment" in utterances.columns and plan.settings["wdtw.aligner"] == "ctc":
         yield "WDTW does not use its TextGrids. The setting wdtw.aligner: textgrids-or-ctc does, as a departure."
-
-
-def _manifest_faults(manifest: Manifest, lists: Lists) -> Iterator[str]:
-    """A misspelt exclusion would otherwise exclude nothing, in silence."""
-    for number, rule in enumerate(manifest.exclude, 1):
-        entries = [entry for name in lists if rule.set in (None, name) for entry in lists[name].entries]
-        known = {
-            "system": set(manifest.systems),
-            "set": set(manifest.sets),
-            "metric": {*tables.METRIC_RULES, tables.PREFERENCE},
-            "language": {entry.utterance.language for entry in entries if rule.id in (None, entry.utterance.id)},
-            "id": {entry.utterance.id for entry in entries},
-        }
-        unknown = [field for field, values in known.items() if getattr(rule, field) not in (None, *values)]
-        if unknown == ["language"] and rule.id:
-            yield f"exclude.{number}: the row {rule.id} is not in the language {rule.language}"
-        else:
-            yield from (f"exclude.{number}: there is no {field} {getattr(rule, field)}" for field in unknown)
-    yield from (
-        f"generation: there is no system {name}" for name in manifest.generation if name not in manifest.systems
-    )
-    yield from claim_faults(manifest)
 
 
 def input_hashes(

@@ -1,6 +1,5 @@
 """A manifest as the command line changed it, with the folders where its files lie."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,10 +10,11 @@ from harness.bundle.manifest import Manifest, parse_document, parse_manifest
 from harness.errors import BadInput
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.manifests import ManifestFile, manifest_text, read_manifest
-from harness.inputs.system_folders import SET, has_wildcard
+from harness.inputs.system_folders import ID, SET, WILDCARD
+from harness.locating.systems import RECORDINGS, at_home, folders_in_set, parse_system_folders, without_sets
 from harness.records import Record
 
-EVERY_TAKE = "take-*"
+_EVERY_TAKE = "take-*"
 
 
 class Evaluation(Record):
@@ -24,8 +24,13 @@ class Evaluation(Record):
     manifest: Manifest
     data: DataFolder
     checksums: Path | None = None
-    given_folders: dict[str, str] = {}  # By system. Where they lie is not recorded, since it could name the user.
+    with_every_set: Manifest | None = None  # The manifest before --sets took some of its sets away.
+    given_folders: dict[str, list[str]] = {}  # By system. Where they lie is not recorded, since it could name the user.
+    given_from: Path | None = None  # Where a relative one of those starts, if not at the data folder.
     working_folder: Path | None = None  # With no data folder given, a list may name files anywhere, also from here.
+
+    def list_path(self, set_name: str | None) -> Path:
+        return self.data.locate(self.manifest.lists[set_name].utterances)
 
 
 def open_evaluation(
@@ -44,19 +49,26 @@ def evaluation_of(
         root = as_path(data, "--data")
     if not root.is_dir():
         raise BadInput(f"{root}: no such folder. Give --data the folder that holds the manifest's list.")
-    text, folders = file.text, parse_systems(as_list(systems))
-    if folders or sets:
+    text = file.text
+    manifest = file.manifest
+    given = parse_system_folders(as_list(systems))
+    if given or sets:
         document = parse_document(text, file.path)
         if sets:
             _keep_sets(document, split_names(sets) or [])
-        if folders:
-            _replace_systems(document, folders)
+            left_out = manifest.sets.keys() - document["sets"].keys()
+            given = {name: without_sets(folders, left_out) for name, folders in given.items()}
+        if given:
+            _replace_systems(document, given)
         text = manifest_text(document)
-    manifest = parse_manifest(text, file.path)
-    checksums = folder / manifest.checksums if manifest.checksums else None
-    given = {name: _at_home(path) for name, path in folders.items() if not manifest.systems[name].recordings}
+        manifest = parse_manifest(text, file.path)
     return Evaluation(
-        manifest_text=text, manifest=manifest, data=DataFolder.at(root), checksums=checksums, given_folders=given
+        manifest_text=text,
+        manifest=manifest,
+        data=DataFolder.at(root),
+        checksums=folder / manifest.checksums if manifest.checksums else None,
+        with_every_set=file.manifest if sets else None,
+        given_folders=given,
     )
 
 
@@ -64,39 +76,37 @@ def evaluation_of_folder(
     utterances: PathLike, audio: PathLike, language: str | None, protocol: str, name: str, data: PathLike | None
 ) -> Evaluation:
     """For one system and one list, with no manifest."""
-    list_path, folder = absolute(as_path(utterances, "The list")), absolute(_at_home(str(as_path(audio, "The audio"))))
+    list_path = absolute(as_path(utterances, "The list"))
+    folder = at_home(str(as_path(audio, "The audio")))
+    if folder in RECORDINGS:  # Here it is the name of a folder.
+        folder = f"./{folder}"
     if not list_path.exists():
         raise BadInput(f"{utterances}: no such file. Check the path.")
-    if not (folder.is_dir() or has_wildcard(str(folder)) or "{id}" in str(folder)):
+    if not (Path(folder).is_dir() or WILDCARD in folder or ID in folder):
         raise BadInput(f"{audio}: no such folder. Give the folder that holds ID.wav for each row of the list.")
     data_folder = DataFolder.at(list_path.parent if data is None else as_path(data, "--data"))
     if (list_name := data_folder.name_of(list_path)) is None:
         raise BadInput(f"--data {data} must hold {utterances}.")
     document = {"format": 1, "name": name, "protocol": protocol, "utterances": list_name, "language": language}
-    _replace_systems(document, {name: str(folder)})
+    _replace_systems(document, {name: [folder]})
     text = manifest_text(document)
     return Evaluation(
         manifest_text=text,
         manifest=parse_manifest(text, "score"),
         data=data_folder,
-        given_folders={name.strip(): str(folder)},
+        given_folders={name.strip(): [folder]},
+        given_from=Path.cwd(),
         working_folder=Path.cwd() if data is None else None,
     )
 
 
-def _at_home(path: str) -> str:
-    """A shell leaves `~` alone after NAME=."""
-    return os.path.expanduser(path)  # noqa: PTH111
-
-
 def parse_systems(written: Sequence[str], folder_is_optional: bool = False) -> dict[str, str]:
-    systems = {}
-    for text in written:
-        name, equals, folder = (part.strip(" ") for part in text.partition("="))
-        if not name or name in systems or not (folder or (folder_is_optional and not equals)):
-            raise BadInput(f"--system {text}: give each name once, as NAME=FOLDER. Quote a pattern that has a *.")
-        systems[name] = _at_home(folder)
-    return systems
+    """For commands that take one folder or pattern for each system."""
+    systems = parse_system_folders(written, folder_is_optional)
+    for name, folders in systems.items():
+        if len(folders) > 1:
+            raise BadInput(f"--system {name}: give each name once, with a folder that holds all of its takes.")
+    return {name: "".join(folders) for name, folders in systems.items()}
 
 
 def _keep_sets(document: dict[str, Any], names: Sequence[str]) -> None:
@@ -108,18 +118,37 @@ def _keep_sets(document: dict[str, Any], names: Sequence[str]) -> None:
         document[key] = [entry for entry in document.get(key, []) if entry.get("set") in (None, *names)]
 
 
-def _replace_systems(document: dict[str, Any], folders: Mapping[str, str]) -> None:
+def _replace_systems(document: dict[str, Any], given: Mapping[str, Sequence[str]]) -> None:
     """Each is recorded under a folder of its own name."""
-    document["systems"], labels = {}, set()
-    for number, (name, folder) in enumerate(folders.items(), 1):
-        label = re.sub(r"[^\w.+-]|^\.", "_", name)
-        parts = [f"{label}.{number}" if label in labels else label]
-        labels.add(label)
-        if document.get("sets"):
+    document["systems"] = {}
+    set_names = list(document.get("sets", {}))
+    used = set()
+    for number, (name, folders) in enumerate(given.items(), 1):
+        folder_name = re.sub(r"[^\w.+-]|^\.", "_", name)
+        parts = [f"{folder_name}.{number}" if folder_name in used else folder_name]
+        used.add(folder_name)
+        if set_names:
             parts.append(SET)
-        if has_wildcard(folder) and not Path(folder).is_dir():
-            parts.append(EVERY_TAKE)
-        is_recording = folder in ("@reference", "@source")
-        document["systems"][name] = {"recordings": folder[1:]} if is_recording else "/".join(parts)
-    document["exclude"] = [rule for rule in document.get("exclude", []) if rule.get("system") in (None, *folders)]
-    document["generation"] = {name: how for name, how in document.get("generation", {}).items() if name in folders}
+        if _has_takes(folders, set_names):
+            parts.append(_EVERY_TAKE)
+        if folders and folders[0] in RECORDINGS:
+            document["systems"][name] = {"recordings": RECORDINGS[folders[0]]}
+        else:
+            document["systems"][name] = "/".join(parts)
+    document["exclude"] = [rule for rule in document.get("exclude", []) if rule.get("system") in (None, *given)]
+    document["generation"] = {name: how for name, how in document.get("generation", {}).items() if name in given}
+
+
+def _has_takes(folders: Sequence[str], set_names: Sequence[str]) -> bool:
+    if any(WILDCARD in folder for folder in folders):
+        return True
+    return any(len(folders_in_set(folders, name, set_names)) > 1 for name in (None, *set_names))
+
+
+def recorded_place(evaluation: Evaluation, system: str, set_name: str | None, take: int, takes: int) -> str:
+    """The folder under which a bundle names a take that the command line gave."""
+    (written,) = evaluation.manifest.systems[system].takes
+    folder = written.replace(SET, set_name or SET).removesuffix(f"/{_EVERY_TAKE}")
+    if written.endswith(_EVERY_TAKE) or takes > 1:
+        return f"{folder}/take-{take}"
+    return folder

@@ -2,22 +2,27 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness.bundle.rows import Recording
 from harness.engine.plan import Plan
 from harness.errors import BadInput, OutOfReach, listing
-from harness.inputs.data_folder import DataFolder, names_in
+from harness.inputs.data_folder import names_in
 from harness.inputs.dataset import LocatedRow, generated_files
-from harness.inputs.list_lines import LineFault
-from harness.inputs.listed_files import FileRef, ListedFiles
-from harness.inputs.system_folders import ID, READABLE_SUFFIXES, SET, Listings, Take, takes_of
+from harness.inputs.system_folders import READABLE_SUFFIXES, SET, Listings, Take
 from harness.inputs.utterances import Entry, UtteranceList
-from harness.locating.evaluation import EVERY_TAKE, Evaluation
+from harness.locating.evaluation import Evaluation
+from harness.locating.listed import AbsentFiles, FilesByEntry, absent_files, files_named_by, hint_for
+from harness.locating.takes import NoFolder, SystemTakes, find_takes
 from harness.progress import Progress
 
-Listed = list[dict[str, FileRef]]
-"""For each entry of a list, its files by kind."""
+
+@dataclass(frozen=True)
+class Located:
+    rows: list[LocatedRow]  # One for each set, system, take and entry, in that order.
+    takes: list[SystemTakes]
+    absent: list[AbsentFiles]
 
 
 def locate_rows(
@@ -26,64 +31,50 @@ def locate_rows(
     plan: Plan,
     further_kinds: Collection[str],
     progress: Progress,
-) -> list[LocatedRow]:
-    """A row for each set, system, take and entry, in that order."""
-    systems, listings = evaluation.manifest.systems, Listings()
+) -> Located:
+    systems = evaluation.manifest.systems
     recordings = {spec.recordings for spec in systems.values() if spec.recordings}
-    rows: list[LocatedRow] = []
-    absent: list[str] = []
-    every_listed: Listed = []
+    listings = Listings()
+    located = Located([], [], [])
+    no_folder: list[str] = []
+    every_listed: FilesByEntry = []
     for set_name, utterances in lists.items():
-        entries, kinds = utterances.entries, {*plan.files_read(set_name), *further_kinds, *recordings}
-        listed = _listed_files(evaluation, set_name, entries, kinds, plan.files_compared(set_name) - kinds)
+        entries = utterances.entries
+        kinds = {*plan.files_read(set_name), *further_kinds, *recordings}
+        listed = files_named_by(evaluation, set_name, utterances, kinds, plan.files_compared(set_name) - kinds)
+        located.absent.extend(absent_files(set_name, listed))
         every_listed += listed
         for system, spec in systems.items():
             if spec.recordings:
                 takes = [recorded_files(spec.recordings, entries, listed)]
             else:
-                takes = []
-                for take, recorded in _takes(evaluation, system, set_name, entries, absent):
-                    takes.append(generated_files(take, recorded, entries, kinds, listings))
-                    _require_this_folder(take, entries, takes[-1], listings)
+                try:
+                    found = find_takes(evaluation, system, set_name, utterances)
+                except NoFolder as error:
+                    no_folder.append(str(error))
+                    continue
+                located.takes.append(found)
+                takes = _files_of_takes(found, entries, kinds, listings)
             for number, own in enumerate(takes, 1):
                 for entry, generated, given in zip(entries, own, listed, strict=True):
-                    rows.append(
-                        LocatedRow(system, entry.utterance, generated | given, set_name, number, spec.recordings)
-                    )
-    if absent:
+                    row = LocatedRow(system, entry.utterance, generated | given, set_name, number, spec.recordings)
+                    located.rows.append(row)
+    if no_folder:
         raise OutOfReach(
-            f"These systems have no folder. Put their audio there, or check --data:{listing(absent)}"
-            + _sets_that_are_whole(rows, evaluation)
-            + _missing_listed_files(every_listed)
+            f"These systems have no folder. Put their audio there, or check --data:{listing(no_folder)}"
+            + _sets_that_are_whole(located.rows, evaluation)
+            + _missing_listed_files(every_listed, located.absent)
         )
-    _require_one_row_for_each_file(rows)
-    _note_unnamed_audio(rows, listings, progress)
-    return rows
+    _require_one_row_for_each_file(located.rows)
+    if located.absent:
+        progress.note(hint_for(located.absent))
+    _note_unnamed_audio(located.rows, listings, progress)
+    return located
 
 
-def _listed_files(
-    evaluation: Evaluation, set_name: str | None, entries: Sequence[Entry], kinds: set[str], if_present: set[str]
-) -> Listed:
-    list_path = evaluation.data.locate(evaluation.manifest.lists[set_name].utterances)
-    anywhere = evaluation.working_folder
-    files = ListedFiles(list_path, evaluation.data, [anywhere] if anywhere else [])
-    listed: Listed = []
-    for entry in entries:
-        listed.append({})
-        for kind, written in entry.paths.items():
-            is_allowed = anywhere or files.is_inside_data(written)
-            if kind in kinds and not is_allowed:
-                raise LineFault(
-                    list_path, entry.line, f"{written} lies outside the data folder. Give a --data that holds it"
-                )
-            if kind in kinds or (kind in if_present and is_allowed and os.path.isfile(files.find(written).location)):  # noqa: PTH113
-                listed[-1][kind] = files.find(written)
-    return listed
-
-
-def recorded_files(kind: Recording, entries: Sequence[Entry], listed: Listed) -> Listed:
+def recorded_files(kind: Recording, entries: Sequence[Entry], listed: FilesByEntry) -> FilesByEntry:
     """The list's own recordings, in the place of a system's audio."""
-    own: Listed = []
+    own: FilesByEntry = []
     for entry, files in zip(entries, listed, strict=True):
         if kind not in files:
             raise BadInput(f"A system is the list's {kind} recordings, and line {entry.line} of the list names none.")
@@ -91,33 +82,22 @@ def recorded_files(kind: Recording, entries: Sequence[Entry], listed: Listed) ->
     return own
 
 
-def _takes(
-    evaluation: Evaluation, system: str, set_name: str | None, entries: Sequence[Entry], absent: list[str]
-) -> list[tuple[Take, str]]:
-    """Each with the pattern under which it is recorded. What matches nothing goes into `absent`."""
-    data, in_manifest = evaluation.data, evaluation.manifest.systems[system].takes
+def _files_of_takes(
+    found: SystemTakes, entries: Sequence[Entry], kinds: Collection[str], listings: Listings
+) -> list[FilesByEntry]:
     takes = []
-    for written in [evaluation.given_folders[system]] if system in evaluation.given_folders else in_manifest:
-        if not (found := takes_of(written, set_name, entries, data)):
-            absent.append(f"{system}: {data.locate(written.replace(SET, set_name or SET))}")
-            if system in evaluation.given_folders and takes_of(written, set_name, entries, DataFolder.at(Path())):
-                absent[-1] += f" (a relative path starts at --data; you may mean {Path(written).absolute()})"
-        takes += found
-    if len(set(takes)) < len(takes):
-        raise BadInput(f"The system {system} names one folder as two takes.")
-    if system not in evaluation.given_folders:
-        return [(take, data.name_of(Path(take.pattern)) or f"{system}/{ID}") for take in takes]
-    folder = in_manifest[0].replace(SET, set_name or SET).removesuffix(f"/{EVERY_TAKE}")
-    if in_manifest[0].endswith(EVERY_TAKE):
-        return [(take, f"{folder}/take-{number}/{ID}") for number, take in enumerate(takes, 1)]
-    return [(take, f"{folder}/{ID}") for take in takes]
+    for each in found.takes:
+        files = generated_files(each.take, each.recorded, entries, kinds, listings)
+        _require_this_folder(each.take, entries, files, listings)
+        takes.append(files)
+    return takes
 
 
-def _require_this_folder(take: Take, entries: Sequence[Entry], found: Listed, listings: Listings) -> None:
+def _require_this_folder(take: Take, entries: Sequence[Entry], found: FilesByEntry, listings: Listings) -> None:
     if any(os.path.lexists(files["audio"].location) for files in found):
         return
     for name in names_in(take.folder):
-        below = Take.of(str(take.folder / name))
+        below = Take(take.folder / name)
         if below.folder.is_dir() and any(listings.audio_of(below, entry) for entry in entries):
             raise BadInput(
                 f"{take.folder} has none of the list's audio, which lies one folder down. Name {below.folder}"
@@ -125,14 +105,17 @@ def _require_this_folder(take: Take, entries: Sequence[Entry], found: Listed, li
 
 
 def _sets_that_are_whole(rows: Sequence[LocatedRow], evaluation: Evaluation) -> str:
-    found, manifest = {(row.set, row.system) for row in rows}, evaluation.manifest
+    manifest = evaluation.manifest
+    found = {(row.set, row.system) for row in rows}
     whole = [name for name in manifest.sets if all((name, system) in found for system in manifest.systems)]
     if 0 < len(whole) < len(manifest.sets):
         return f"\nTo score only the sets that every system has, add: --sets {','.join(whole)}"
     return ""
 
 
-def _missing_listed_files(listed: Listed) -> str:
+def _missing_listed_files(listed: FilesByEntry, absent: Sequence[AbsentFiles]) -> str:
+    if absent:
+        return f"\n{hint_for(absent)}"
     locations = dict.fromkeys(file.location for files in listed for file in files.values())
     missing = [str(location) for location in locations if not os.path.lexists(location)]
     return f"\nThese files that the list names are missing too:{listing(missing, 10)}" if missing else ""
@@ -140,11 +123,16 @@ def _missing_listed_files(listed: Listed) -> str:
 
 def _require_one_row_for_each_file(rows: Sequence[LocatedRow]) -> None:
     """IDs may repeat from set to set, and one clip would then be scored against two texts."""
-    sets: dict[tuple[str, Path], str | None] = {}
+    users: dict[tuple[str, Path], LocatedRow] = {}
     for row in rows:
+        if row.recording:
+            continue
         location = row.files["audio"].location
-        if not row.recording and sets.setdefault((row.system, location), row.set) != row.set:
+        other = users.setdefault((row.system, location), row)
+        if other.set != row.set:
             raise BadInput(f"{location} would serve two sets. Put {SET} in the folder of the system {row.system}.")
+        if other is not row:
+            raise BadInput(f"{location} would serve two rows, {other.name} and {row.name}. Give each its own file.")
 
 
 def _note_unnamed_audio(rows: Sequence[LocatedRow], listings: Listings, progress: Progress) -> None:

@@ -3,13 +3,14 @@
 import base64
 from collections.abc import Mapping, Sequence
 
+from harness.arguments import Names
 from harness.bundle.contents import Contents
 from harness.bundle.rows import Row, grouped
 from harness.errors import CheckFailed
 from harness.inputs.data_folder import DataFolder
 from harness.inputs.input_files import AUDIO_KINDS, InputFile, inspect_file
 from harness.inputs.playable import playable
-from harness.locating.recorded import RecordedFiles, entries_of, require_systems
+from harness.locating.recorded import NOT_FOUND, RecordedFiles, require_systems
 from harness.progress import Progress
 
 _MOST_AUDIO_BYTES = 48 * 2**20
@@ -29,25 +30,22 @@ def _worst_first(rows: Sequence[Row], bundle: Contents) -> list[Row]:
 
 
 def report_audio(
-    bundle: Contents, data: DataFolder, folders: Mapping[str, str], progress: Progress
+    bundle: Contents, data: DataFolder, folders: Mapping[str, Names], progress: Progress
 ) -> dict[str, object]:
     """As many rows' audio as a page can hold. Only audio that has the recorded hash goes into it."""
     require_systems(bundle, list(folders))
-    files, rows = RecordedFiles(bundle, data), [row for row in bundle.rows if not folders or row.system in folders]
-    generated = [row for row in rows if not row.recording and row.sha256_of("audio")]
-    by_take = grouped(generated, lambda row: (row.system, row.set, row.take))
-    takes = {key: files.take_of(own, folders.get(key[0])) for key, own in by_take.items()}
+    files = RecordedFiles(bundle, data, folders)
+    rows = [row for row in bundle.rows if not folders or row.system in folders]
 
     def file_of(row: Row, kind: str) -> InputFile:
         recorded = row.inputs[kind]
-        if kind == "audio" and not row.recording:
-            paths = files.listings.audio_of(takes[row.system, row.set, row.take], entries_of([row])[0])
-        else:
-            paths = list(filter(None, [files.listed_file(kind, recorded)]))
-        for file in (inspect_file(recorded.path, path) for path in paths):
-            if file.is_recorded_as(recorded):
-                return file
-        raise CheckFailed(f"{recorded.path} is missing or is not the file that was scored. Check --data and --system.")
+        is_generated = kind == "audio" and not row.recording
+        path = files.audio_file(row) if is_generated else files.listed_file(recorded)
+        file = inspect_file(recorded.path, path or NOT_FOUND)
+        if not file.is_recorded_as(recorded):
+            name = path if file.sha256 else recorded.path
+            raise CheckFailed(f"{name} is missing or is not the file that was scored. Check --data and --system.")
+        return file
 
     numbers = {row.key: number for number, row in enumerate(bundle.rows)}
     clips, by_row, size = dict[str, str](), dict[int, dict[str, str]](), 0

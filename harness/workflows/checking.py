@@ -18,9 +18,11 @@ from harness.inputs.checksums import read_checksums
 from harness.inputs.data_folder import DataFolder
 from harness.inputs.dataset import UnscoredRow, inspect_rows, without_scores
 from harness.inputs.input_files import InputFile
-from harness.inputs.manifests import ManifestFile, read_manifest
+from harness.inputs.manifests import ManifestFile, read_manifest, require_fitting_size
 from harness.inputs.ratings import RatingsFiles, listening_test_id
 from harness.locating.evaluation import Evaluation, evaluation_of, open_evaluation
+from harness.locating.listed import AbsentFiles
+from harness.locating.takes import describe_takes
 from harness.progress import QUIET, Progress
 from harness.records import Record, omitted_if_none
 from harness.writing import write_atomically
@@ -41,8 +43,10 @@ class InputCheck(Record):
     rows: int
     systems: int
     metrics: list[str]
+    takes: list[str]  # Those that were found, in words.
     mismatches: list[str]
     problems: list[Problem]  # Each would be an undeclared exclusion.
+    absent: list[AbsentFiles]  # Each stands for many of those problems.
     declared: int
     flags: dict[str, list[str]]  # The paths of the generated files of the rows with each.
 
@@ -102,8 +106,10 @@ def check(
         rows=sum(test_set.rows for test_set in found.sets),
         systems=len(evaluation.manifest.systems),
         metrics=list(found.plan.scales),
+        takes=describe_takes(found.takes),
         mismatches=mismatches,
         problems=problems,
+        absent=found.absent,
         declared=declared,
         flags=flags,
     )
@@ -158,6 +164,7 @@ def _naming_checksums(file: ManifestFile, name: str) -> str:
     """Adds a line, so that the user's comments and layout stay."""
     end = "\r\n" if "\r\n" in file.text else "\n"
     text = f"{file.text}{'' if file.text.endswith(end) else end}checksums: {name}{end}"
+    require_fitting_size(text)
     try:
         if parse_manifest(text, file.path) == file.manifest.model_copy(update={"checksums": name}):
             return text

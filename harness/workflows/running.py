@@ -17,13 +17,15 @@ from harness.engine.provenance import make_provenance, run_record
 from harness.engine.scoring import score_rows
 from harness.engine.shards import parse_shard
 from harness.errors import BadInput
-from harness.evaluation.mounts import pins_in_image, readable_paths
+from harness.evaluation.mounts import paths_that_show_takes, pins_in_image, readable_paths
 from harness.evaluation.preflight import Preflight, preflight
 from harness.evaluation.request import RunRequest, Selection
+from harness.evaluation.scored_bundle import with_locations
 from harness.inputs.dataset import without_scores
 from harness.inputs.ratings import listening_test_id
 from harness.installation import require_whole_install
 from harness.locating.evaluation import evaluation_of_folder, open_evaluation
+from harness.locating.takes import describe_takes
 from harness.models.store.choices import Model, ModelChoice, as_options, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
@@ -115,7 +117,8 @@ def execute(request: RunRequest, progress: Progress) -> Bundle:
             role, choice = next(iter(found.choices.items()))
             audio = (row.files["audio"].location for row in found.located)
             executor.import_early(ROLES[role].job, choice.pin.architecture, audio)
-        return execute_on(executor, partial(provide_models, store=store), request, found, progress)
+        bundle = execute_on(executor, partial(provide_models, store=store), request, found, progress)
+    return with_locations(bundle, found)
 
 
 def execute_on(
@@ -126,6 +129,8 @@ def execute_on(
     progress: Progress,
 ) -> Bundle:
     evaluation, manifest = request.evaluation, request.evaluation.manifest
+    for line in describe_takes(found.takes):
+        progress.note(line)
     unscored, rated = checked_inputs(evaluation, found, progress)
     ratings = []
     if manifest.ratings:
@@ -157,6 +162,7 @@ def _in_container(manifest: PathLike, request: RunRequest, progress: Progress) -
     evaluation = request.evaluation
     named = [evaluation.data.locate(spec.utterances) for spec in evaluation.manifest.lists.values()]
     named += map(evaluation.data.locate, evaluation.manifest.ratings)
+    named += paths_that_show_takes(found.takes)
     files = launch(
         "run",
         request.model_copy(update={"executor": request.executor.model_copy(update={"device": device})}),
@@ -166,4 +172,4 @@ def _in_container(manifest: PathLike, request: RunRequest, progress: Progress) -
         shlex.join(build),
         progress,
     )
-    return opened(Archive(files, [], ""), "What the container wrote")
+    return with_locations(opened(Archive(files, [], ""), "What the container wrote"), found)

@@ -1,0 +1,41 @@
+"""The option --system: NAME=FOLDER, repeated for each take, or NAME=SET=FOLDER for one set's."""
+
+import os
+from collections.abc import Collection, Sequence
+
+from harness.errors import BadInput
+
+RECORDINGS = {"@reference": "reference", "@source": "source"}
+
+
+def parse_system_folders(written: Sequence[str], folder_is_optional: bool = False) -> dict[str, list[str]]:
+    """Each system's folders and patterns, in the order given."""
+    systems: dict[str, list[str]] = {}
+    for text in written:
+        name, equals, folder = (part.strip(" ") for part in text.partition("="))
+        may_stand_alone = folder_is_optional and not equals
+        if not name or not (folder or may_stand_alone):
+            raise BadInput(f"--system {text}: write it as NAME=FOLDER. Quote a pattern that has a *.")
+        folders = systems.setdefault(name, [])
+        if folder:
+            folders.append("=".join(at_home(part) for part in folder.split("=", 1)))
+        if len(folders) > 1 and any(each in RECORDINGS for each in folders):
+            raise BadInput(f"--system {text}: the list's own recordings have one take, so give {name} once.")
+    return systems
+
+
+def at_home(path: str) -> str:
+    """A shell leaves `~` alone after NAME=."""
+    return os.path.expanduser(path)  # noqa: PTH111
+
+
+def folders_in_set(folders: Sequence[str], set_name: str | None, set_names: Collection[str]) -> list[str]:
+    """Those that were given for this set or, if there are none, those that were given for every set."""
+    prefix = f"{set_name}="
+    own = [folder.removeprefix(prefix) for folder in folders if set_name and folder.startswith(prefix)]
+    return own or without_sets(folders, set_names)
+
+
+def without_sets(folders: Sequence[str], set_names: Collection[str]) -> list[str]:
+    prefixes = tuple(f"{name}=" for name in set_names)
+    return [folder for folder in folders if not folder.startswith(prefixes)]
