@@ -15,8 +15,11 @@ def _scratch_beside(path: Path) -> Path:
     return path.with_name(f"._{path.name}.{secrets.token_hex(4)}.partial")  # `verify` passes over a leftover `._*`.
 
 
-def write_atomically(path: Path, data: bytes, *, mode: int = 0o666, replace: bool = True) -> None:
-    """A link is written through, and a file that is replaced keeps its mode."""
+def write_atomically(path: Path, data: bytes, *, mode: int = 0o666, replace: bool = True, sync: bool = True) -> None:
+    """A link is written through, and a file that is replaced keeps its mode.
+
+    Without `sync` it is much quicker, and a power cut may spoil the file.
+    """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = _scratch_beside(path)
@@ -24,7 +27,8 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o666, replace: boo
         with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             stream.write(data)
             stream.flush()
-            os.fsync(stream.fileno())
+            if sync:
+                os.fsync(stream.fileno())
         if not replace:
             path.touch(mode, exist_ok=False)  # Claims the name.
         elif path.exists():

@@ -183,6 +183,6 @@ class EmbeddedAudio:
                     continue
                 file = folder / _clip_name(data, original_path)
                 if file not in done and not (file.is_file() and file.read_bytes() == data):
-                    write_atomically(file, data)
+                    write_atomically(file, data, sync=False)
                 done.add(file)
         return folder

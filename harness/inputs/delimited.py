@@ -130,10 +130,10 @@ def plain_rows(lines: Sequence[str], delimiter: str) -> list[tuple[int, list[str
     """The cells of a layout that has no quoting of its own, without the quoting that a spreadsheet may have added."""
     rows = []
     for number, line in filled_lines(lines):
-        cells = [cell.strip() for cell in line.split(delimiter)]
+        is_empty = not line.strip(f'{delimiter}" \t')
         is_excels_hint = line.strip() == f"sep={delimiter}"
-        if any(cell not in ("", '""') for cell in cells) and not is_excels_hint:
-            rows.append((number, cells))
+        if not (is_empty or is_excels_hint):
+            rows.append((number, [cell.strip() for cell in line.split(delimiter)]))
     if not _is_quoted_by_a_spreadsheet([cells for _, cells in rows], delimiter):
         return rows
     return [(number, [_unquoted(cell).strip() for cell in cells]) for number, cells in rows]

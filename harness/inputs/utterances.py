@@ -26,6 +26,7 @@ from harness.inputs.list_columns import (
 from harness.inputs.list_formats import read_fields
 from harness.inputs.list_lines import MOST_ROWS, Fields, LineFault, too_many_rows
 
+_NO_COLUMNS: frozenset[str] = frozenset()
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -134,23 +135,27 @@ def read_list(
 
 def _entry(utterance: Utterance, line: int, fields: Fields, other_columns: Mapping[str, str]) -> Entry:
     paths = {}
-    embedded = set()
+    embedded = _NO_COLUMNS
     for kind in LISTED_FILES:
-        cell = fields.get(kind, "")
+        if kind not in fields:
+            continue
+        cell = fields[kind]
         if isinstance(cell, EmbeddedClip):
             paths[kind] = cell.name
-            embedded.add(kind)
+            embedded = embedded | {kind}
         elif path := _checked(kind, cell):
             paths[kind] = path.replace("\\", "/")
     written_id = fields["id"].strip().replace("\\", "/")
     prompt_text = _checked("prompt_text", fields.get("prompt_text", "")) or None
-    return Entry(utterance, line, paths, written_id, prompt_text, other_columns, frozenset(embedded))
+    return Entry(utterance, line, paths, written_id, prompt_text, other_columns, embedded)
 
 
 def _require_a_whole_recording(written: Fields, chosen: ListColumns) -> None:
     """A row of NeMo's may stand for a part of a long recording, which must not be taken for the whole."""
+    if not str(written.get("offset", "")).strip("0."):
+        return
     uses_the_recording = any("audio_filepath" in chosen.sources.get(kind, ()) for kind in LISTED_FILES)
-    if uses_the_recording and str(written.get("offset", "")).strip("0."):
+    if uses_the_recording:
         raise ValueError(
             "its offset names a part of a recording, and only whole files are read. Cut the recordings into clips, "
             "or leave them out with --columns id=COLUMN,reference="
