@@ -155,6 +155,8 @@ def test_scores_alone_are_the_authors_word(cli, run, tmp_path):
     for text in (printed, cli("verify", tmp_path / "b").out, api.export(bundle, "markdown"), api.export(bundle, "csv")):
         assert "the sim scores are the author's word" in text
     assert "no transcripts" in cli("explain", tmp_path / "b", code=2).err
+    assert "author's word" in cli("export", tmp_path / "b", "--format", "seed-tts", code=2).err
+    assert "on the author's word" in api.compare(bundle, bundle, fail_if_worse="sim=0").gate[0].about
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,8 @@ def _judge(a: Side, b: Side, pair: SetPair, metric: str, scale: Scale, margin: f
     if shared_ids != pair.a.keys() | pair.b.keys():
         scored = {row.id for row in rows_a if row.id in shared_ids and row.counts_toward(metric)}
         totals += f", on the {len(scored):,} utterance(s) that both scored"
+    if any(metric in side.contents.provenance.stated_metrics for side in (a, b)):
+        totals += ", on the author's word"
     worse_by = scale.scaled(total_b - total_a if scale.better == "lower" else total_a - total_b)
     if worse_by <= max(margin, scale.scaled(rules_of(metric).least_gap)) + _ROUNDING:  # Machines differ by that much.
         yield True, f"{totals}: within the margin of {margin:g}"

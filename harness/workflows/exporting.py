@@ -44,7 +44,7 @@ def export(
     export_targets.require_outside_bundles(target, [Path(each) for each in given if not isinstance(each, Bundle)])
     export_targets.require_replaceable(target, format, force)
     if format == "seed-tts":
-        export_targets.write_seed_tts_export(seed_tts_files(load(given[0])), target, force, progress)
+        export_targets.write_seed_tts_export(_seed_tts_files(load(given[0])), target, force, progress)
     elif format == "zip":
         export_targets.write_zip_export(_sound_files(given[0]), target, force, progress)
     elif format == "html":
@@ -68,6 +68,12 @@ def _require_fitting_options(format: str, bundles: int, has_table_options: bool)
 def _beside(bundle: BundleLike, format: str) -> Path:
     source = absolute(as_path(bundle, "Without `out`, the bundle"))
     return source.with_name(source.name.removesuffix(".zip") + _DEFAULT_ENDINGS[format])
+
+
+def _seed_tts_files(bundle: Bundle) -> Files:
+    if bundle.provenance.stated_metrics:
+        raise BadInput("seed-tts-eval's files cannot mark a score as the author's word, as this bundle does. Use csv.")
+    return seed_tts_files(bundle)
 
 
 def _page(bundle: Bundle, data: PathLike | None, systems: Names, progress: Progress) -> str:
