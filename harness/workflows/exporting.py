@@ -7,7 +7,7 @@ from harness.arguments import Names, PathLike, as_list, as_path
 from harness.bundle.archive import Files, read_archive
 from harness.errors import BadInput
 from harness.inputs.data_folder import DataFolder, absolute
-from harness.locating.evaluation import parse_systems
+from harness.locating.systems import parse_system_folders
 from harness.progress import QUIET, Progress
 from harness.publishing import export_targets
 from harness.publishing.bundles import Bundle, BundleLike, load
@@ -77,7 +77,7 @@ def _seed_tts_files(bundle: Bundle) -> Files:
 
 
 def _page(bundle: Bundle, data: PathLike | None, systems: Names, progress: Progress) -> str:
-    folders = parse_systems(as_list(systems), folder_is_optional=True)
+    folders = parse_system_folders(as_list(systems), folder_is_optional=True)
     clips = report_audio(bundle, DataFolder.at(data or "."), folders, progress) if data or folders else {}
     return with_seal(render_report(bundle, {"bundle_id": bundle.id, **clips}).decode(), "html")
 
