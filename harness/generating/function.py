@@ -22,6 +22,8 @@ from harness.generating.synthesiser import AttemptFailed, Failure, Reply, Speech
 
 LOADING_SECONDS = 3600
 
+_SECONDS_TO_EXIT = 2
+
 Speak = Callable[[SpeechRequest], tuple[Any, int]]
 
 
@@ -71,8 +73,7 @@ class _Worker:
             self._end()
             raise timed_out(time_limit)
         if not is_whole:
-            with suppress(subprocess.TimeoutExpired):
-                self._program.process.wait(1)  # For its own exit code.
+            self.wait_for_exit()  # For its own exit code.
             self._end()
             exit_code = self._program.process.returncode
             raise AttemptFailed(Failure.SYSTEM_ERROR, f"the function's process {how_it_ended(exit_code)}", exit_code)
@@ -84,6 +85,10 @@ class _Worker:
         self.has_ended = True
         self._programs.end(self._program)
         self.close_pipes()
+
+    def wait_for_exit(self) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._program.process.wait(_SECONDS_TO_EXIT)
 
     def close_pipes(self) -> None:
         self._answers.close()
@@ -144,9 +149,18 @@ class NamedFunction(Synthesiser):
         return worker
 
     def stop(self) -> None:
-        self._programs.stop()
-        while not self._idle.empty():
-            self._idle.get().close_pipes()
+        """Idle workers get a moment to leave by themselves, so that the model's own clean-up runs."""
+        idle = []
+        with suppress(queue.Empty):
+            while True:
+                idle.append(self._idle.get_nowait())
+        try:
+            for worker in idle:
+                worker.close_pipes()
+            for worker in idle:
+                worker.wait_for_exit()
+        finally:
+            self._programs.stop()
 
 
 class GivenFunction(Synthesiser):

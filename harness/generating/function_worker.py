@@ -37,7 +37,8 @@ def wav_of(returned: Any) -> bytes:
     if not isinstance(returned, (tuple, list)) or len(returned) != 2:
         raise TypeError(f"the function must return (samples, rate), and returned a {type(returned).__name__}")
     samples, rate = returned
-    if (hasattr(rate, "__len__") and getattr(rate, "ndim", 1) > 0) or rate != int(rate) or not 0 < rate < 10**6:
+    is_one_number = getattr(rate, "ndim", 0) == 0 and hasattr(rate, "__int__")
+    if not is_one_number or rate != int(rate) or not 0 < rate < 10**6:
         raise TypeError("the function must return (samples, rate), with the rate second, as a whole number of hertz")
     if isinstance(samples, array.array) and samples.typecode == "h":
         return wav_file(samples.tobytes(), int(rate))
