@@ -154,12 +154,15 @@ def test_audio_inside_a_table_is_unpacked_byte_for_byte(tmp_path, fresh_home, na
     assert unpacked.read_bytes() == PROMPT.read_bytes()
 
 
-def test_a_table_may_hold_samples_or_only_paths(tmp_path):
+@pytest.mark.parametrize("is_stereo", [False, True])
+def test_a_table_may_hold_samples_or_only_paths(tmp_path, is_stereo):
     samples, rate = soundfile.read(PROMPT, dtype="float32")
+    if is_stereo:
+        samples = np.stack([samples, samples / 2], axis=1)
     row = {
         "sentence": "Hello",
         "audio": {"bytes": None, "path": "wavs/u1.flac"},
-        "voice": {"array": samples.tolist(), "sampling_rate": rate},
+        "voice": {"array": samples.T.tolist(), "sampling_rate": rate},
     }
     listed = read(write_table(tmp_path / "a.parquet", [row]), columns="prompt=voice")
     (entry,) = listed.entries

@@ -122,15 +122,17 @@ def _stored_audio(path: Path, number: int, cell: bytes | dict[str, Any]) -> tupl
     try:
         return _wav_file(cell["array"], cell["sampling_rate"]), original_path
     except (ValueError, TypeError, struct.error):
-        raise LineFault(path, number, "its audio must be the samples of one channel, with their rate") from None
+        raise LineFault(path, number, "its audio must be an array of floats, with their rate") from None
 
 
-def _wav_file(array: list[float], rate: int) -> bytes:
+def _wav_file(array: list[Any], rate: int) -> bytes:
     """Written by SciPy, since libsndfile puts the time into a file of floats and its hash would change."""
     from scipy.io import wavfile
 
     samples = np.asarray(array)
-    if samples.ndim != 1 or samples.dtype.kind != "f":
+    if samples.ndim == 2 and len(samples) < samples.shape[1]:
+        samples = samples.T  # The library puts channels first.
+    if samples.ndim > 2 or samples.dtype.kind != "f":
         raise ValueError
     buffer = io.BytesIO()
     wavfile.write(buffer, int(rate), samples.astype(np.float32))
