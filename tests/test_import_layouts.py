@@ -1,10 +1,13 @@
 """ZipVoice's and vllm-omni's result files, and any table through `--columns`."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from harness import api
 from tests.support.paths import shared
@@ -202,3 +205,49 @@ def test_the_harvard_rows_give_their_authors_figure():
     path = shared("results") / "own-columns.jsonl"
     bundle = api.import_results(path, language="en", columns=columns, text_rules="whisper-english").bundle
     assert f"{bundle.value('wer', set='harvard'):.2%}" == "1.48%"
+
+
+def test_a_last_row_of_averages_is_no_utterance_even_where_rows_are_numbered(run, tmp_path):
+    run("file,s\na.wav,0.5\nb.wav,0.7\nMean,0.6\n", "--columns", "id=row-from-1,sim=s")
+    assert [row.id for row in api.load(tmp_path / "b").rows] == ["1", "2"]
+
+
+SAMPLES = [
+    (ZIPVOICE, None),
+    ((FILES / "vllm-omni.json").read_text("utf-8"), None),
+    ((FILES / "sglang-omni.json").read_text("utf-8"), None),
+    (json.dumps({"rows": [row | {"s": 0.5, "m": "a"} for row in ROWS]}), f"{COLUMNS},mcd=s,system=m,set=m,take=s"),
+    ("utt,said,heard,s\nu1,Hello,hello,0.5\nu2,Bye,by,1\n", f"{COLUMNS},wer=s"),
+]
+DAMAGE = [
+    "",
+    "null",
+    "[]",
+    "{}",
+    "[{}]",
+    "true",
+    "-1",
+    "1e99",
+    "1e400",
+    "NaN",
+    '""',
+    '"../x"',
+    '"\\ud800"',
+    "\n",
+    "\t",
+    "*",
+]
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(SAMPLES), st.integers(0, 1000), st.sampled_from(DAMAGE), st.booleans())
+def test_a_damaged_file_is_refused_or_gives_a_bundle_that_verifies(tmp_path, sample, place, damage, gives_columns):
+    content, columns = sample
+    values = list(re.finditer(r'"[^"]*"|[\w.]+', content))
+    value = values[place % len(values)]
+    (tmp_path / "results").write_text(content[: value.start()] + damage + content[value.end() :], "utf-8")
+    try:
+        imported = api.import_results(tmp_path / "results", language="en", columns=columns if gives_columns else None)
+    except api.BadInput:
+        return
+    assert api.verify(imported.bundle).passed

@@ -113,7 +113,8 @@ def _set_summary_rows_aside(table: AnyTable, columns: Columns) -> None:
     """Spreadsheets end with rows such as `Average`, which would be counted as utterances."""
     while table.rows:
         _, fields = table.rows[-1]
-        name = str(fields.get(columns["id"], "")).strip()
+        label = next(iter(fields.values()), "") if columns["id"] in ROW_NUMBERS else fields.get(columns["id"], "")
+        name = str(label).strip()
         has_text = str(fields.get(columns.get("text", ""), "")).strip(" -")
         if has_text or not _SUMMARY_ROW.fullmatch(name):
             return

@@ -19,6 +19,7 @@ from harness.importing.result_file import (
     as_text,
     tokens_of,
 )
+from harness.inputs.columns import shown_names
 
 Document = Mapping[str, Any]
 
@@ -88,6 +89,10 @@ def _count(summary: Document, key: str) -> int:
     return int(float(summary[key])) if _is_number(summary.get(key)) else 0
 
 
+def _note_unknown_key(found: ResultFile, key: str) -> None:
+    found.unchecked.append(f"Its {shown_names([key])} is not in the layouts of {found.tool} that this version knows.")
+
+
 def _read_figures(found: ResultFile, summary: Document, known: Mapping[str, _Figure], others: re.Pattern[str]) -> None:
     """Each key is checked, or is known to say nothing about WER, or keeps the file from passing."""
     for key, value in summary.items():
@@ -97,7 +102,7 @@ def _read_figures(found: ResultFile, summary: Document, known: Mapping[str, _Fig
         elif key in known:
             found.unchecked.append(f"Its {key} is not a plain number, so it was not checked.")
         elif value is not None and not others.fullmatch(key):
-            found.unchecked.append(f"Its {key} is not in the layouts of {found.tool} that this version knows.")
+            _note_unknown_key(found, key)
     if not any(figure.statistic in ("mean", "pooled") for figure in found.figures):
         found.unchecked.append("It prints no total that this version knows.")
 
@@ -114,7 +119,7 @@ def _other_error_rates(document: Document, read: Collection[str]) -> Iterator[st
 
 def _note_other_error_rates(found: ResultFile, document: Document, read: Collection[str]) -> None:
     for key in _other_error_rates(document, read):
-        found.unchecked.append(f"Its {key} is not in the layouts of {found.tool} that this version knows.")
+        _note_unknown_key(found, key)
 
 
 def _sglang_row(sample: Document) -> ResultRow:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from harness.bundle.names import visible
 from harness.errors import BadInput
 
 Columns = Mapping[str, str]
@@ -41,7 +42,7 @@ def are_positions(columns: Columns) -> bool:
 
 
 def shown_names(names: Iterable[str]) -> str:
-    every = [name[:_LONGEST_NAME_SHOWN] for name in names if name]
+    every = [visible(name[:_LONGEST_NAME_SHOWN]) for name in names if name]
     more = f" and {len(every) - _MOST_NAMES_SHOWN} more" if len(every) > _MOST_NAMES_SHOWN else ""
     return ", ".join(every[:_MOST_NAMES_SHOWN]) + more
 
