@@ -6,8 +6,11 @@ from typing import Annotated, Literal
 import yaml
 from pydantic import Field
 
-from harness.files import SHIPPED
+from harness.files import SHIPPED, sha256_json
 from harness.records import Record, Sha256
+
+HUGGING_FACE = "hf:"
+LOCAL_MODEL = "hf:local"  # A folder's path is not recorded, since it could name the user.
 
 
 class PinnedFile(Record):
@@ -75,9 +78,14 @@ class ModelRecord(Record):
         return {name: file.sha256 for name, file in self.files.items()}
 
     @property
+    def sha256(self) -> str:
+        """One hash for all the files, by which a manifest pins the model."""
+        return sha256_json(self.hashes)
+
+    @property
     def is_hugging_face(self) -> bool:
         """Whether the user brought it, as `hf:OWNER/NAME` or `hf:local`. No pin describes such a model."""
-        return self.name.startswith("hf:")
+        return self.name.startswith(HUGGING_FACE)
 
     @property
     def shown_name(self) -> str:

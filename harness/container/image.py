@@ -14,6 +14,7 @@ from typing import IO, TYPE_CHECKING
 from harness.errors import OutOfReach, listing
 from harness.files import SHIPPED, sha256_file, sha256_json
 from harness.installation import code_files, code_sha256
+from harness.models.store.hub_pins import PIN_FILE, stored_hub_pins
 from harness.models.store.model_store import ModelStore, every_file, pin_named
 from harness.progress import Progress
 
@@ -72,9 +73,7 @@ def build_image(models: Collection[str], base: str | None, force: bool, progress
     with engine() as client, tempfile.TemporaryFile() as context:
         if client.api.images(name=tag) and not force:
             return tag
-        wanted = every_file(map(pin_named, sorted(models)))
-        store.provide(wanted)
-        _write_context(context, {f"store/models/{pin.name}/{name}": store.path_of(pin, name) for pin, name in wanted})
+        _write_context(context, _store_files(models, store))
         arguments = {
             "BASE": base,
             "PIP_INDEX_URL": os.environ.get("PIP_INDEX_URL"),
@@ -106,6 +105,15 @@ def build_image(models: Collection[str], base: str | None, force: bool, progress
                     "Check the network and the free disk space. --base names another base image."
                 )
     return tag
+
+
+def _store_files(models: Collection[str], store: ModelStore) -> dict[str, Path]:
+    """Fetched and verified, by their path in the build's context."""
+    hub_pins = stored_hub_pins()
+    pins = [hub_pins.get(name) or pin_named(name) for name in sorted(models)]
+    paths = list(store.provide(every_file(pins)))
+    paths += [store.path_of(pin, PIN_FILE) for pin in pins if pin.name in hub_pins]
+    return {f"store/models/{path.relative_to(store.root).as_posix()}": path for path in paths}
 
 
 def _require_credential_helpers() -> None:

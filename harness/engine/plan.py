@@ -119,10 +119,9 @@ def choose_models(
     protocol: Protocol, roles: Collection[str], model_set: ModelSet, chosen: Mapping[str, ModelChoice]
 ) -> dict[str, ModelChoice]:
     for name, choice in chosen.items():
-        if name not in ROLES:
-            raise BadInput(f"--model: there is no role {name}. The roles are: {', '.join(ROLES)}.")
         if not has_adapter(ROLES[name].job, choice.pin.architecture):
-            raise BadInput(f"--model: {choice.name} cannot serve as {name}. See `speech-harness models list`.")
+            fitting = [other for other in ROLES if has_adapter(ROLES[other].job, choice.pin.architecture)]
+            raise BadInput(f"--model: {choice} cannot serve as {name}. It can serve as {' or '.join(fitting)}.")
 
     def choose(name: str) -> ModelChoice:
         role = ROLES[name]

@@ -36,7 +36,7 @@ class ModelJob:
 
     @property
     def label(self) -> str:
-        return f"{self.job} ({self.model.record.name})" if self.model else self.job
+        return f"{self.job} ({self.model.record.shown_name})" if self.model else self.job
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,8 @@ class _Entry:
     uses_torch: bool = True
 
 
+_CTC = _Entry("networks.hugging_face.CtcRecogniser", 1600, 300)
+_SEQ2SEQ = _Entry("networks.hugging_face.Seq2SeqRecogniser", 1600, 300)
 _ADAPTERS: dict[tuple[str, str | None], _Entry] = {
     ("transcribe", "whisper"): _Entry("whisper.greedy.Whisper", 2),
     ("near-ties", "whisper"): _Entry("whisper.near_ties.WhisperNearTies", 2),
@@ -38,6 +40,11 @@ _ADAPTERS: dict[tuple[str, str | None], _Entry] = {
     ("embed", "eres2net"): _Entry("networks.eres2net.Eres2Net", 1680, 300),
     ("utmos", "utmos"): _Entry("networks.utmos.Utmos", 400, 300),
     ("transcribe-long", "whisper"): _Entry("whisper.long_form.WhisperLong", 400),
+    ("embed", "hf-xvector"): _Entry("networks.hugging_face.XVector", 5600, 120),
+    ("transcribe", "hf-ctc"): _CTC,
+    ("transcribe", "hf-seq2seq"): _SEQ2SEQ,
+    ("transcribe-long", "hf-ctc"): _CTC,  # These always hear the whole clip.
+    ("transcribe-long", "hf-seq2seq"): _SEQ2SEQ,
     ("align", "wav2vec2-ctc"): _Entry("networks.aligner.CtcAligner", 400, 300),
     ("dnsmos", "dnsmos"): _Entry("networks.dnsmos.Dnsmos", uses_torch=False),
     ("mosnet", "mosnet"): _Entry("networks.mosnet.Mosnet", 0, 600),

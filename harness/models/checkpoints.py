@@ -13,7 +13,7 @@ from harness.errors import BadInput, listing
 
 State = dict[str, Tensor]
 
-_MASK_VECTOR = "masked_spec_embed"
+MASK_VECTOR = "masked_spec_embed"
 FAIRSEQ_NAMES = {
     r"mask_emb": "masked_spec_embed",
     r"(conv_layers\.\d+)\.0\.": r"\1.conv.",
@@ -74,8 +74,8 @@ def renamed(state: State, renames: Mapping[str, str]) -> State:
 
 def load_wav2vec_family(network: nn.Module, state: State, path: Path) -> None:
     """Some of these checkpoints lack the vector that masks frames in training, which inference never reads."""
-    unread = {name: torch.zeros(tensor.shape) for name, tensor in network.state_dict().items() if _MASK_VECTOR in name}
-    used = {name: tensor for name, tensor in state.items() if _MASK_VECTOR not in name}
+    unread = {name: torch.zeros(tensor.shape) for name, tensor in network.state_dict().items() if MASK_VECTOR in name}
+    used = {name: tensor for name, tensor in state.items() if MASK_VECTOR not in name}
     load_strictly(network, renamed(used, _WEIGHT_NORM) | unread, path)
     for module in list(network.modules()):
         if nn.utils.parametrize.is_parametrized(module, "weight"):  # Computed once, not for every clip.

@@ -11,7 +11,7 @@ from harness.evaluation.preflight import read_lists
 from harness.evaluation.request import Selection
 from harness.installation import require_whole_install
 from harness.locating.evaluation import Evaluation, open_evaluation
-from harness.models.store.choices import ModelChoice
+from harness.models.store.choices import ModelChoice, recorded_choice
 from harness.progress import QUIET, Progress
 from harness.publishing.bundles import load
 
@@ -31,8 +31,10 @@ def image(
     require_whole_install()
     path, selection = Path(manifest_or_bundle), Selection.parse(models, metrics, model)
     if path.suffix == ".zip" or (path / PROVENANCE).is_file() or any(path.glob(f"*/{PROVENANCE}")):
-        recorded = {role: ModelChoice(record.name) for role, record in load(path).provenance.models.items()}
-        choices = recorded | dict(selection.chosen)
+        choices = dict(selection.chosen)
+        for role, record in load(path).provenance.models.items():
+            if role not in choices:
+                choices[role] = recorded_choice(role, record) if record.is_hugging_face else ModelChoice(record.name)
     else:
         choices = _choices_for(open_evaluation(manifest_or_bundle, data), selection)
     return build_image(pins_in_image(choices.values()), base, force, progress)

@@ -114,3 +114,38 @@ def wavlm_xvector(folder):
     config.to_json_file(folder / "config.json")
     (folder / "preprocessor_config.json").write_text('{"do_normalize": false}')
     return network
+
+
+_WAV2VEC = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+_WAV2VEC |= {"conv_dim": [32] * 7, "initializer_range": 0.2}
+
+
+def saved_xvector(folder, seed=0):
+    """As `save_pretrained` writes it, and of a family that no pin has. Returns the network."""
+    from transformers import UniSpeechSatConfig, UniSpeechSatForXVector, Wav2Vec2FeatureExtractor
+
+    torch.manual_seed(seed)
+    network = UniSpeechSatForXVector(UniSpeechSatConfig(**_WAV2VEC, tdnn_dim=[32] * 5, xvector_output_dim=16)).eval()
+    network.save_pretrained(folder)
+    Wav2Vec2FeatureExtractor(do_normalize=True).save_pretrained(folder)
+    return network
+
+
+def saved_moonshine(folder, tokenizer_file):
+    """A sequence-to-sequence recogniser whose own settings ask for sampling. Returns the network and its tokenizer."""
+    from transformers import (
+        MoonshineConfig,
+        MoonshineForConditionalGeneration,
+        PreTrainedTokenizerFast,
+        Wav2Vec2FeatureExtractor,
+    )
+
+    torch.manual_seed(0)
+    layers = {"encoder_num_hidden_layers": 1, "decoder_num_hidden_layers": 1, "max_position_embeddings": 14}
+    config = MoonshineConfig(vocab_size=2000, hidden_size=64, intermediate_size=64, initializer_range=0.5, **layers)
+    network = MoonshineForConditionalGeneration(config).eval()
+    network.generation_config.do_sample = True
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(tokenizer_file))
+    for part in (network, tokenizer, Wav2Vec2FeatureExtractor(do_normalize=False)):
+        part.save_pretrained(folder)
+    return network, tokenizer

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from harness.bundle.pins import Pin, all_pins
+from harness.bundle.pins import HUGGING_FACE, Pin, all_pins
 from harness.download import DownloadFailed
 from harness.errors import BadInput, CheckFailed, OutOfReach, listing
 from harness.files import sha256_file
 from harness.installation import home
+from harness.models.store.hub_pins import folder_name
 from harness.models.store.origins import address_of, fetch_from_origin, other_tools_caches
 from harness.progress import QUIET, Progress
 
@@ -42,7 +43,10 @@ class FilesOutOfReach(OutOfReach):
 
 def pin_named(name: str) -> Pin:
     if name not in all_pins():
-        raise BadInput(f"No model is pinned as {name}. The pins are: {', '.join(all_pins())}.")
+        raise BadInput(
+            f"No model is pinned as {name}. The pins are: {', '.join(all_pins())}. "
+            "Give a model from Hugging Face as hf:OWNER/NAME, or as hf:FOLDER."
+        )
     return all_pins()[name]
 
 
@@ -92,6 +96,8 @@ class ModelStore:
         self._hashing: dict[Path, Future[str]] = {}
 
     def path_of(self, pin: Pin, name: str) -> Path:
+        if pin.name.startswith(HUGGING_FACE):
+            return self.root / folder_name(pin.origin["repository"], pin.revision) / name
         return self.root / pin.name / name
 
     def start_hashing(self, paths: Iterable[Path]) -> None:
@@ -142,7 +148,8 @@ class ModelStore:
         return [file for file in wanted if hashes.get(self.path_of(*file), file.sha256) not in file.accepted]
 
     def _fetch_all(self, wanted: list[Wanted], given: LocalFiles | None) -> dict[Path, str]:
-        local = given or LocalFiles(other_tools_caches() if wanted else ())
+        own_folders = [self.root / name for name in all_pins()]  # An `hf:` model may have a pin's weights.
+        local = given or LocalFiles([*own_folders, *other_tools_caches()] if wanted else ())
         hashes: dict[Path, str] = {}
         failed: list[tuple[Wanted, str]] = []
         for file in wanted:
@@ -186,7 +193,7 @@ class ModelStore:
                 )
             with partial.open("rb+") as stream:
                 os.fsync(stream.fileno())
-            target.parent.mkdir(exist_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
             partial.replace(target)
         return digest
 

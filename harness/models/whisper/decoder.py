@@ -105,7 +105,8 @@ class TokenChooser(nn.Module):
         super().__init__()
         self.layer_norm, self.project = network.model.decoder.layer_norm, network.proj_out
         bans = torch.zeros(2, network.config.vocab_size)
-        bans[:, generation["suppress_tokens"]] = bans[1, generation["begin_suppress_tokens"]] = -torch.inf
+        bans[:, generation.get("suppress_tokens") or []] = -torch.inf
+        bans[1, generation.get("begin_suppress_tokens") or []] = -torch.inf
         self.bans = nn.Buffer(bans)
 
     def forward(self, hidden: Tensor, is_first: Tensor) -> Tensor:

@@ -1,6 +1,5 @@
 """Whisper as seed-tts-eval runs it: the first 30 s, a forced language, greedy decoding."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,17 +8,19 @@ from pathlib import Path
 import numpy as np
 import scipy.signal
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import WhisperConfig, WhisperForConditionalGeneration
 
+from harness.errors import BadInput
 from harness.inputs.audio import decode
 from harness.metrics.outputs import Output
 from harness.models.adapter import MODEL_RATE, BatchScheduler, Options
-from harness.models.checkpoints import load_strictly, read_safetensors
+from harness.models.checkpoints import load_strictly
 from harness.models.spectra import slaney_filters
 from harness.models.split.adapter import SplittableAdapter
 from harness.models.whisper.decoder import FP32_ROUNDING, DecoderLayers, TokenChooser
+from harness.models.whisper.files import WhisperSettings, read_tokenizer, read_weights
+from harness.models.whisper.languages import is_english_only
 from harness.models.whisper.slots import Decoder, Decoding, Slots
 
 WINDOW_SAMPLES = 30 * MODEL_RATE
@@ -39,23 +40,25 @@ class Whisper(SplittableAdapter[Speech]):
     tolerance = FP32_ROUNDING
 
     def load(self, files: Mapping[str, Path]) -> None:
+        self._settings = WhisperSettings.read(files)
+        generation = self._settings.generation
         self._config = WhisperConfig.from_json_file(files["config.json"])
         self._config._attn_implementation = "sdpa"
-        self._generation = json.loads(files["generation_config.json"].read_bytes())
-        self._tokenizer = Tokenizer.from_file(str(files["tokenizer.json"]))
+        self._tokenizer = read_tokenizer(files)
         with torch.device("meta"):
             network = WhisperForConditionalGeneration(self._config)
-        state = read_safetensors(files["model.safetensors"])
+        state, weights_file = read_weights(files)
         if "model.decoder.embed_tokens.weight" in state:
             state.setdefault("proj_out.weight", state["model.decoder.embed_tokens.weight"])
-        load_strictly(network, state, files["model.safetensors"])
+        load_strictly(network, state, weights_file)
         self.encoder = network.model.encoder
+        positions = self._config.max_target_positions
         self.decoder = Decoder(
             DecoderLayers(network.model.decoder),
-            TokenChooser(network, self._generation),
+            TokenChooser(network, generation),
             audio_frames=self._config.max_source_positions,
-            end=self._generation["eos_token_id"],
-            most_tokens=min(self._generation["max_length"], self._config.max_target_positions),
+            end=self._token("endoftext"),
+            most_tokens=min(generation.get("max_length") or positions, positions),
         )
         for part in (self.encoder, self.decoder.layers, self.decoder.chooser):
             self.place(part)
@@ -127,13 +130,25 @@ class Whisper(SplittableAdapter[Speech]):
             yield from self.encoder(self._log_mel(batch[start : start + step])).last_hidden_state
 
     def prompt_for(self, language: str) -> list[int]:
-        tokens = self._generation
-        start, task = tokens["decoder_start_token_id"], tokens["task_to_id"]["transcribe"]
-        return [start, tokens["lang_to_id"][f"<|{language}|>"], task, tokens["no_timestamps_token_id"]]
+        names = ["startoftranscript", self._settings.code_of(language), "transcribe", "notimestamps"]
+        if is_english_only(self._settings.config, self._settings.generation):
+            names = ["startoftranscript", "notimestamps"]
+        return [self._token(name) for name in names]
+
+    def _token(self, name: str) -> int:
+        token: int | None = self._tokenizer.token_to_id(f"<|{name}|>")
+        if token is None:
+            raise BadInput(f"The Whisper model's tokenizer lacks <|{name}|>. Check what was given to --model.")
+        return token
 
     def text_of(self, tokens: Sequence[int]) -> str:
-        text: str = self._tokenizer.decode([token for token in tokens if token < self.decoder.end])
+        """Whisper's special tokens and times follow the end token. Words that a fine-tune adds come after those."""
+        spoken = [token for token in tokens if token < self.decoder.end or self._is_added_word(token)]
+        text: str = self._tokenizer.decode(spoken)
         return text
+
+    def _is_added_word(self, token: int) -> bool:
+        return not (self._tokenizer.id_to_token(token) or "<|").startswith("<|")
 
     def _log_mel(self, batch: Sequence[Speech]) -> Tensor:
         padded = torch.zeros(len(batch), WINDOW_SAMPLES, device=self.device)

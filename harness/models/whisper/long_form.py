@@ -1,6 +1,5 @@
 """openai-whisper's own `transcribe`, on the same pinned weights as the transformers path."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -11,14 +10,17 @@ import torch
 import whisper
 from torch import Tensor
 
+from harness.errors import BadInput
 from harness.inputs.audio import decode
 from harness.metrics.outputs import Output
 from harness.models.adapter import MODEL_RATE, Options
-from harness.models.checkpoints import load_strictly, read_safetensors, renamed
+from harness.models.checkpoints import load_strictly, renamed
 from harness.models.spectra import soxr_resampled
 from harness.models.split.adapter import SplittableAdapter
 from harness.models.torch_adapter import seed_of, seeded
 from harness.models.whisper.decoder import FP32_ROUNDING
+from harness.models.whisper.files import WhisperSettings, read_weights
+from harness.models.whisper.languages import ENGLISH_ONLY_VOCABULARY, VOCABULARY_WITH_CANTONESE
 
 _MOST_CPU_BATCH, _CPU_BATCH_BYTES = 8, 2**30
 _DIMENSIONS = {
@@ -85,11 +87,18 @@ class WhisperLong(SplittableAdapter[Speech]):
     tolerance = FP32_ROUNDING
 
     def load(self, files: Mapping[str, Path]) -> None:
-        config = json.loads(files["config.json"].read_bytes())
+        self._settings = WhisperSettings.read(files)
+        config = self._settings.config
         self._network = whisper.Whisper(whisper.ModelDimensions(**{k: config[v] for k, v in _DIMENSIONS.items()}))
-        state = read_safetensors(files["model.safetensors"])
-        state.pop("proj_out.weight", None)  # The token embedding serves as it.
-        load_strictly(self._network, renamed(state, _RENAMES), files["model.safetensors"])
+        state, weights_file = read_weights(files)
+        projection = state.pop("proj_out.weight", None)  # The token embedding serves as it.
+        load_strictly(self._network, renamed(state, _RENAMES), weights_file)
+        is_tied = projection is None or projection.equal(self._network.decoder.token_embedding.weight)
+        if not (is_tied and ENGLISH_ONLY_VOCABULARY <= config["vocab_size"] <= VOCABULARY_WITH_CANTONESE):
+            raise BadInput(
+                f"{weights_file}: openai-whisper cannot decode a model with a vocabulary or an output layer of its "
+                "own. Set wer.decoding to greedy-30s in the manifest."
+            )
         self.place(self._network)
 
     def split(self) -> None:
@@ -102,7 +111,9 @@ class WhisperLong(SplittableAdapter[Speech]):
 
     def check_values(self, samples: Tensor) -> Tensor:
         """The best token's lead after each token of a given text."""
-        tokenizer = whisper.tokenizer.get_tokenizer(True, num_languages=self._network.num_languages, language="en")
+        tokenizer = whisper.tokenizer.get_tokenizer(
+            self._network.is_multilingual, num_languages=self._network.num_languages, language="en"
+        )
         tokens = [*tokenizer.sot_sequence_including_notimestamps, *tokenizer.encode(" The tide came in before noon.")]
         mel = whisper.log_mel_spectrogram(whisper.pad_or_trim(samples), self._network.dims.n_mels, device=self.device)
         logits: Tensor = self._network(mel[None], torch.tensor([tokens], device=self.device))
@@ -116,7 +127,8 @@ class WhisperLong(SplittableAdapter[Speech]):
         return self.fitting(per_clip, min(_MOST_CPU_BATCH, _CPU_BATCH_BYTES // per_clip))
 
     def prepare(self, data: bytes, options: Options) -> Speech:
-        return Speech(torch.from_numpy(soxr_resampled(decode(data), MODEL_RATE)).float(), options["language"])
+        samples = torch.from_numpy(soxr_resampled(decode(data), MODEL_RATE)).float()
+        return Speech(samples, self._settings.code_of(options["language"]))
 
     def forward(self, batch: Sequence[Speech]) -> list[Output]:
         first_results = self._first_results(batch)
