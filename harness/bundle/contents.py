@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
+from harness.bundle.generation import Generation
 from harness.bundle.manifest import Manifest
+from harness.bundle.origins import SystemGeneration
 from harness.bundle.provenance import Provenance
 from harness.bundle.results import Results
 from harness.bundle.rows import Rating, Row, grouped
@@ -11,13 +13,14 @@ from harness.bundle.rows import Rating, Row, grouped
 MANIFEST = "manifest.yaml"
 ROWS = "rows.jsonl"
 RATINGS = "ratings.jsonl"
+GENERATION = "generation.json"
 RESULTS = "results.json"
 PROVENANCE = "provenance.json"
 REPORT = "report.html"
 AUDIT = "audit.json"  # The one file of an audit record.
 
 REQUIRED_FILES = (MANIFEST, ROWS, RESULTS, PROVENANCE, REPORT)
-BUNDLE_FILES = (*REQUIRED_FILES, RATINGS)
+BUNDLE_FILES = (*REQUIRED_FILES, RATINGS, GENERATION)
 """Every file that this version may write into a bundle, besides the checksums and the signatures."""
 
 
@@ -30,9 +33,17 @@ class Facts:
     rows: Sequence[Row]
     ratings: Sequence[Rating]
     provenance: Provenance
+    generations: Sequence[SystemGeneration] = ()
 
     def rows_by_set(self) -> dict[str | None, list[Row]]:
         return grouped(self.rows, lambda row: row.set)
+
+    def generation_of(self, system: str, set_name: str | None) -> Generation | None:
+        """The record of how a system's audio for one set was generated, if the bundle has one."""
+        for each in self.generations:
+            if (each.system, each.set) == (system, set_name):
+                return each.generation
+        return None
 
 
 @dataclass(frozen=True)

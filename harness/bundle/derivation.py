@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from harness.bundle.contents import Facts
 from harness.bundle.manifest import ExclusionIndex
+from harness.bundle.origins import AudioOrigin, summary_of
 from harness.bundle.results import Results, Standing, Status
-from harness.bundle.rows import Row
+from harness.bundle.rows import Row, grouped
 from harness.bundle.rules.intervals import INTERVALS
 from harness.bundle.rules.preference import PREFERENCE_RULES
 from harness.bundle.rules.tables import PREFERENCE
@@ -33,7 +34,9 @@ def derive_standing(facts: Facts, *, as_format_2_did: bool = False) -> Results:
     rows_by_set = facts.rows_by_set()
     standings = []
     for test_set in provenance.sets:
-        standings.append(standing_of(test_set, rows_by_set[test_set.name], provenance, any_protocol=as_format_2_did))
+        rows = rows_by_set[test_set.name]
+        standing = standing_of(test_set, rows, provenance, any_protocol=as_format_2_did)
+        standings.append(standing.model_copy(update={"audio": _origins(facts, test_set.name, rows)}))
     departures = [departure for standing in standings for departure in standing.departures]
     return Results(
         format=provenance.format,
@@ -45,6 +48,17 @@ def derive_standing(facts: Facts, *, as_format_2_did: bool = False) -> Results:
         cells=[],
         flags=flag_counts(facts.rows),
     )
+
+
+def _origins(facts: Facts, set_name: str | None, rows: Sequence[Row]) -> list[AudioOrigin] | None:
+    origins = []
+    for system, own in grouped(rows, lambda row: row.system).items():
+        generation = facts.generation_of(system, set_name)
+        if generation is not None:
+            origins.append(AudioOrigin(system=system, kind="generated", generated=summary_of(generation, len(own))))
+        else:
+            origins.append(AudioOrigin(system=system, kind="recordings" if own[0].recording else "unrecorded"))
+    return origins if any(origin.generated for origin in origins) else None
 
 
 def _fingerprint_of(standings: Sequence[Standing], protocol: str) -> str:

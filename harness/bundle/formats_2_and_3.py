@@ -5,14 +5,26 @@ from dataclasses import replace
 
 from harness.bundle.archive import Files
 from harness.bundle.checks.accounting import check_accounting
+from harness.bundle.checks.generation import check_generation
 from harness.bundle.checks.report import check_report
 from harness.bundle.checks.results import check_standing, check_totals
 from harness.bundle.checks.rules import check_rules
 from harness.bundle.checks.scorer import check_scorer
 from harness.bundle.checks.transcripts import check_transcripts
-from harness.bundle.contents import BUNDLE_FILES, PROVENANCE, RATINGS, REPORT, REQUIRED_FILES, RESULTS, ROWS, Contents
+from harness.bundle.contents import (
+    BUNDLE_FILES,
+    GENERATION,
+    PROVENANCE,
+    RATINGS,
+    REPORT,
+    REQUIRED_FILES,
+    RESULTS,
+    ROWS,
+    Contents,
+)
 from harness.bundle.derivation import derive_results, derive_standing
 from harness.bundle.findings import Finding, FromLaterVersion
+from harness.bundle.origins import GenerationFile
 from harness.bundle.parsing import Parser
 from harness.bundle.provenance import Provenance
 from harness.bundle.results import Results
@@ -33,6 +45,7 @@ class Checker:
             rows=parser.lines(Row, ROWS),
             ratings=parser.lines(Rating, RATINGS),
             provenance=parser.record(Provenance, PROVENANCE),
+            generations=parser.record(GenerationFile, GENERATION).generations if GENERATION in files else (),
             results=parser.record(Results, RESULTS),
         )
         self._page = files[REPORT]
@@ -48,6 +61,8 @@ class Checker:
         yield "rules", unknown_rules
         yield "models", list(check_scorer(stored))
         yield "rows", list(check_accounting(stored))
+        if stored.generations:
+            yield "generation", list(check_generation(stored))
         yield "wer", list(check_transcripts(stored))
         yield "totals", list(check_totals(stored))
         yield "fingerprint", list(check_standing(stored))

@@ -22,10 +22,15 @@ def _has_hugging_face_models(facts: Facts) -> bool:
     return any(model.is_hugging_face for model in facts.provenance.models.values())
 
 
+def _has_generation_records(facts: Facts) -> bool:
+    return bool(facts.generations)
+
+
 PARTS: dict[str, Callable[[Facts], bool]] = {
     "plugins/1": _has_plugins,
     "stated-scores/1": _has_stated_scores,
     "hugging-face-models/1": _has_hugging_face_models,
+    "generation/1": _has_generation_records,
 }
 """Each part's name, with the test of whether a bundle uses it."""
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from harness.bundle.origins import AudioOrigin
 from harness.records import Record, omitted_if_none
 
 AVERAGE = "average"
@@ -52,6 +53,7 @@ class Standing(Record):
     known_list: str | None  # The title of a recognised list.
     departures: list[str]  # From the protocol's official models and settings.
     coverage: Coverage
+    audio: list[AudioOrigin] | None = omitted_if_none()  # One for each system, if any has a generation record.
     comparable: bool  # The official scorer, on every row of the list.
     fingerprint: str
 

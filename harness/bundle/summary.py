@@ -8,6 +8,7 @@ from collections.abc import Hashable, Mapping
 from typing import TypeVar
 
 from harness.bundle.contents import Facts
+from harness.bundle.origins import origins_text
 from harness.bundle.provenance import Provenance, Scale
 from harness.bundle.results import Cell, Coverage, Results, Standing
 from harness.bundle.rules import tables
@@ -36,6 +37,7 @@ def standing_parts(standing: Standing, results: Results) -> dict[str, str]:
         "List": _list_text(standing),
         "Scorer": "; ".join(standing.departures) or f"the official models and settings of {protocol}",
         "Coverage": _coverage_text(standing.coverage, is_shard=results.status == "shard"),
+        "Audio": origins_text(standing.audio),
     }
     if standing.coverage.copies:
         parts["Copies"] = f"{standing.coverage.copies:,} generated file(s) are copies of other files"

@@ -27,6 +27,7 @@ _CONTENT_CHECKS = {
     "rules": "this version knows every rule, protocol and pin that the bundle names",
     "models": "the recorded models and settings fit the manifest and the rows",
     "rows": "every row of the list is scored or excluded, and every exact copy is flagged",
+    "generation": "the audio is that of the generation record, and each row's seed follows from the run's",
     "wer": "each row's WER follows from its text and transcript",
     "totals": "every total and interval follows from the rows",
     "fingerprint": "the fingerprint and the standing follow from the list, the scorer and the rows",
@@ -219,7 +220,12 @@ def _check_bundle(files: Files) -> tuple[Contents | None, list[Check]]:
 def _with_what_was_not_checked(done: Mapping[str, Check], has_known_list: bool) -> list[Check]:
     checks = []
     for name, about in _CONTENT_CHECKS.items():
-        checks.append(done[name] if name in done else _unchecked(name, f"whether {about}"))
+        if name in done:
+            checks.append(done[name])
+        elif name != "generation":  # Only a bundle with such a record has this check.
+            checks.append(_unchecked(name, f"whether {about}"))
+    if "generation" in done:
+        checks.append(_unchecked("origin", "whether the system gives such audio; `audit --regenerate` tests that"))
     if has_known_list:
         checks.append(_unchecked("prompts", "whether the prompts are the benchmark's audio; we know only their names"))
     checks.append(_unchecked("truth", "whether transcripts and scores come from the audio; `audit` tests that"))

@@ -47,18 +47,27 @@ def _every_file_of(absent: Sequence[AbsentFiles], set_name: str | None, reason: 
     return None
 
 
+def _with_failure(reason: str, failure: str | None) -> str:
+    return f"{reason} (generate: {failure})" if failure else reason
+
+
 def _undeclared_table(bundle: Bundle) -> Table:
     absent = bundle.absent if isinstance(bundle, ScoredBundle) else ()
     metrics: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for file in bundle.provenance.excluded_files:
         if file.declared:
             continue
-        path = _as_typed(bundle.location_of(file)) if isinstance(bundle, ScoredBundle) else file.path
+        path = file.path
+        reason = file.reason
+        if isinstance(bundle, ScoredBundle):
+            on_disk = bundle.on_disk(file)
+            path = _as_typed(on_disk.location)
+            reason = _with_failure(reason, on_disk.failure)
         row = "" if f"{file.id}." in path else "/".join(filter(None, [file.system, file.set, file.id]))
         if every_file := _every_file_of(absent, file.set, file.reason):
             path = every_file
             row = ""
-        metrics[path, row, file.reason].append(file.metric)
+        metrics[path, row, reason].append(file.metric)
     rows = [[path, row, ", ".join(dict.fromkeys(names)), reason] for (path, row, reason), names in metrics.items()]
     rest = f": the first {_MOST_EXCLUDED} of {len(rows)}; the report has all" if len(rows) > _MOST_EXCLUDED else ""
     return Table(f"Excluded files{rest}", ["File", "Row", "From", "Reason"], rows[:_MOST_EXCLUDED])
@@ -84,7 +93,7 @@ def _problem_rows(found: InputCheck) -> list[tuple[str, ...]]:
         row = "/".join(filter(None, [problem.system, problem.set, problem.id]))
         every_file = _every_file_of(found.absent, problem.set, problem.reason)
         where = ("", every_file) if every_file else (row, problem.path)
-        rows.append((*where, ", ".join(problem.metrics), problem.reason))
+        rows.append((*where, ", ".join(problem.metrics), _with_failure(problem.reason, problem.failure)))
     return list(dict.fromkeys(rows))
 
 
@@ -95,7 +104,11 @@ def show_check(found: InputCheck, as_json: bool) -> None:
     flags = [[flag, str(len(paths)), paths[0], flag_meaning(flag)] for flag, paths in found.flags.items()]
     say_tables(
         [
-            Table("Inputs that differ from the checksums", ["File"], [[line] for line in found.mismatches]),
+            Table(
+                "Inputs that differ from what was pinned or generated",
+                ["File"],
+                [[line] for line in found.mismatches],
+            ),
             Table("These would be excluded", ["Row", "File", "From", "Reason"], problems),
             Table("These would be scored and flagged", ["Flag", "Rows", "First", "Meaning"], flags),
         ]

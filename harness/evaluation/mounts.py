@@ -1,7 +1,7 @@
 """What a job in the image must be able to read."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from harness.inputs.data_folder import DataFolder, absolute
@@ -17,9 +17,9 @@ def pins_in_image(choices: Iterable[ModelChoice]) -> set[str]:
     return {choice.name for choice in choices if choice.stored_files()}
 
 
-def paths_that_show_takes(found: Iterable[SystemTakes]) -> list[Path]:
-    """A take that lacks its folder would vanish in the container, unless the folder above it can be seen there."""
-    paths = []
+def paths_that_show_takes(found: Sequence[SystemTakes]) -> list[Path]:
+    """The generation records, and each take that lacks its folder: it would vanish unless the one above is seen."""
+    paths = [journal for system in found if system.generated for journal in system.generated.journals]
     for take in (each.take for system in found for each in system.takes):
         first_missing = take.folder
         while not first_missing.parent.is_dir():

@@ -13,6 +13,7 @@ from harness.errors import BadInput, listing
 from harness.inputs.audio import decode
 from harness.inputs.copies import likely_stretch, likeness
 from harness.inputs.data_folder import composed
+from harness.inputs.faults import Fault
 from harness.inputs.input_files import AUDIO_KINDS, InputFile, inspect_file
 from harness.inputs.listed_files import FileRef
 from harness.inputs.system_folders import ID, Listings, Take
@@ -109,6 +110,8 @@ def inspect_rows(located: Iterable[LocatedRow], progress: Progress) -> list[Unsc
         files = {}
         for kind, ref in row.files.items():
             file = inspected[ref.location, kind in AUDIO_KINDS]
+            if ref.failure:
+                file = InputFile(ref.path, ref.location, fault=Fault.MISSING)
             files[kind] = file if file.path == ref.path else replace(file, path=ref.path)
         rows.append(UnscoredRow(row.system, row.utterance, files, row.set, row.take, row.recording))
     return _in_threads(with_lossy_copies_marked, rows, "Looking for copies", progress)

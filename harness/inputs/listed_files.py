@@ -12,6 +12,7 @@ from harness.inputs.data_folder import DataFolder, absolute, as_stored, composed
 class FileRef:
     path: str  # As a bundle records it.
     location: Path
+    failure: str | None = None  # Why `generate` made no audio for the row. A file that lies there then does not count.
 
 
 class ListedFiles:

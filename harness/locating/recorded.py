@@ -13,8 +13,9 @@ from harness.bundle.contents import Contents
 from harness.bundle.rows import Row, RowInput, grouped, row_name
 from harness.errors import BadInput, OutOfReach
 from harness.inputs.data_folder import DataFolder, composed
+from harness.inputs.generated import journals_in
 from harness.inputs.listed_files import FileRef
-from harness.inputs.system_folders import ID, Listings, Take
+from harness.inputs.system_folders import ID, SET, Listings, Take
 from harness.inputs.utterances import Entry, Utterance
 from harness.locating.by_content import FolderSearch, Hashes
 from harness.locating.listed import FilesByEntry
@@ -151,6 +152,8 @@ class RecordedFiles:
                 takes += [match.take for match in find_matches(pattern, row.set, entries, self._data.root)]
             # A pattern that says which files of a folder are meant rules out the folder's other files.
             search = FolderSearch([take.folder for take in takes if take.name == ID], self._hashes)
+            if len(takes) == 1 and journals_in(takes[0].folder):
+                takes = _takes_of_generated_folder(takes[0].folder, row.set, entries)
             self._given_takes[row.system, row.set] = takes, search
         return self._given_takes[row.system, row.set]
 
@@ -218,6 +221,12 @@ class RecordedFiles:
             f"The audio of {row.system}{where} (take {row.take}) is not under {searched}. "
             f"Say where it is with --system {row.system}=FOLDER, or name only the systems that you have."
         )
+
+
+def _takes_of_generated_folder(folder: Path, set_name: str | None, entries: Sequence[Entry]) -> list[Take]:
+    """Its record is not read: what counts is the bundle's, and the hashes find what lies under another set's name."""
+    matches = find_matches(f"{SET}/take-*", set_name, entries, folder) or find_matches("take-*", None, entries, folder)
+    return [match.take for match in matches]
 
 
 def _takes_holding(path: Path, row_id: str) -> list[Take]:

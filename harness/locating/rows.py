@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from harness.bundle.rows import Recording
@@ -10,6 +11,7 @@ from harness.engine.plan import Plan
 from harness.errors import BadInput, OutOfReach, listing
 from harness.inputs.data_folder import names_in
 from harness.inputs.dataset import LocatedRow, generated_files
+from harness.inputs.generated import read_generation
 from harness.inputs.system_folders import READABLE_SUFFIXES, SET, Listings, Take
 from harness.inputs.utterances import Entry, UtteranceList
 from harness.locating.evaluation import Evaluation
@@ -35,6 +37,7 @@ def locate_rows(
     systems = evaluation.manifest.systems
     recordings = {spec.recordings for spec in systems.values() if spec.recordings}
     listings = Listings()
+    generation_in = cache(read_generation)  # One folder serves several sets.
     located = Located([], [], [])
     no_folder: list[str] = []
     every_listed: FilesByEntry = []
@@ -49,7 +52,7 @@ def locate_rows(
                 takes = [recorded_files(spec.recordings, entries, listed)]
             else:
                 try:
-                    found = find_takes(evaluation, system, set_name, utterances)
+                    found = find_takes(evaluation, system, set_name, utterances, generation_in)
                 except NoFolder as error:
                     no_folder.append(str(error))
                     continue
@@ -86,9 +89,14 @@ def _files_of_takes(
     found: SystemTakes, entries: Sequence[Entry], kinds: Collection[str], listings: Listings
 ) -> list[FilesByEntry]:
     takes = []
-    for each in found.takes:
+    for number, each in enumerate(found.takes, 1):
         files = generated_files(each.take, each.recorded, entries, kinds, listings)
-        _require_this_folder(each.take, entries, files, listings)
+        if found.generated is None:
+            _require_this_folder(each.take, entries, files, listings)
+        else:
+            failures = found.generated.failures(number, [entry.utterance.id for entry in entries])
+            for entry, own in zip(entries, files, strict=True):
+                own["audio"] = replace(own["audio"], failure=failures.get(entry.utterance.id))
         takes.append(files)
     return takes
 

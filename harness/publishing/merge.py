@@ -1,8 +1,11 @@
 """Joins the shards of one run."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from harness.bundle.contents import Contents, Facts
+from harness.bundle.generation import Generation, GenerationSettings, Invocation
+from harness.bundle.origins import SystemGeneration
 from harness.bundle.provenance import Shard, excluded_files
 from harness.bundle.rows import Row, grouped
 from harness.bundle.rules.copies import with_copy_flags
@@ -13,7 +16,8 @@ from harness.errors import BadInput, CheckFailed
 
 def merge_shards(shards: Mapping[str, Contents]) -> Facts:
     """The rows in list order, and a provenance that keeps each shard's record. Shards are keyed by their paths."""
-    ordered = _in_order(shards)
+    by_path = _in_order(shards)
+    ordered = list(by_path.values())
     takes = [grouped(shard.rows, lambda row: (row.set, row.system, row.take)) for shard in ordered]
     rows = [row for key in takes[0] for row in interleave([shard[key] for shard in takes])]
     _require_same_files(rows)
@@ -23,13 +27,16 @@ def merge_shards(shards: Mapping[str, Contents]) -> Facts:
     first, by_set = ordered[0], grouped(rows, lambda row: row.set)
     sets = []
     for test_set in first.provenance.sets:
-        sets.append(test_set.model_copy(update={"recognised_as": recognised(listed_in(by_set[test_set.name]))}))
+        known_list = recognised(listed_in(by_set[test_set.name]))
+        sets.append(test_set.model_copy(update={"recognised_as": known_list}))
     changes = {"runs": runs, "sets": sets, "excluded_files": excluded_files(rows)}
     provenance = first.provenance.model_copy(update=changes)
-    return Facts(first.manifest_text, first.manifest, with_copy_flags(rows), (), provenance)
+    return Facts(
+        first.manifest_text, first.manifest, with_copy_flags(rows), (), provenance, _generations(by_path, rows)
+    )
 
 
-def _in_order(shards: Mapping[str, Contents]) -> list[Contents]:
+def _in_order(shards: Mapping[str, Contents]) -> dict[str, Contents]:
     numbered: dict[Shard, str] = {}
     for path, contents in shards.items():
         shard = contents.provenance.shard
@@ -44,7 +51,7 @@ def _in_order(shards: Mapping[str, Contents]) -> list[Contents]:
     (total,) = totals
     if missing := [f"{number}/{total}" for number in range(1, total + 1) if Shard(number, total) not in numbered]:
         raise BadInput(f"Shard {', '.join(missing[:20])} is missing. Score it with --shard, and give it too.")
-    return [shards[numbered[shard]] for shard in sorted(numbered)]
+    return {numbered[shard]: shards[numbered[shard]] for shard in sorted(numbered)}
 
 
 def _what_must_agree(shard: Contents) -> dict[str, str]:
@@ -66,8 +73,36 @@ def _require_one_run(shards: Mapping[str, Contents]) -> None:
         for what, ours in _what_must_agree(first).items():
             if ours != theirs[what]:
                 raise BadInput(f"{first_path} and {path} have different {what}:\n  {ours}\n  {theirs[what]}")
+        if _generation_settings(first) != _generation_settings(other):
+            raise BadInput(
+                f"{first_path} and {path} scored audio that was generated with different settings, or only one of them "
+                "has a record of it. Give the shards of one run."
+            )
         if first.manifest != other.manifest:
             raise BadInput(f"{first_path} and {path} were run from different manifests. Give the shards of one run.")
+
+
+def _generation_settings(shard: Contents) -> dict[tuple[str, str | None], GenerationSettings]:
+    return {(each.system, each.set): each.generation.settings for each in shard.generations}
+
+
+def _generations(shards: Mapping[str, Contents], rows: list[Row]) -> list[SystemGeneration]:
+    """Shards that were scored from one folder each hold all of its invocations, which must not be repeated."""
+    parts: dict[tuple[str, str | None], list[Generation]] = defaultdict(list)
+    for shard in shards.values():
+        for each in shard.generations:
+            parts[each.system, each.set].append(each.generation)
+    rows_by_system = grouped(rows, lambda row: (row.system, row.set))
+    joined = []
+    for (system, set_name), own in parts.items():
+        invocations: list[Invocation] = []
+        for part in own:
+            invocations += [invocation for invocation in part.invocations if invocation not in invocations]
+        generated_rows = [row for part in own for row in part.rows]
+        generation = Generation(settings=own[0].settings, invocations=invocations, rows=generated_rows)
+        whole = SystemGeneration(system=system, set=set_name, generation=generation)
+        joined.append(whole.for_rows(rows_by_system[system, set_name]))
+    return joined
 
 
 def _require_same_files(rows: list[Row]) -> None:

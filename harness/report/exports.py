@@ -9,6 +9,7 @@ from harness.bundle.rules.intervals import RESAMPLES
 from harness.bundle.rules.tables import PREFERENCE, rules_of
 from harness.bundle.standing import model_label, revision_notes
 from harness.bundle.summary import cell_note, standing_lines, standing_parts, status_text
+from harness.report.generation import generation_runs, pairs_text, settings_text, speed_text
 from harness.report.markup import as_csv, markdown_text
 from harness.report.paper_table import PaperTable, cell_name, takes_text
 from harness.report.table_forms import as_latex, as_markdown
@@ -19,7 +20,7 @@ ById = Mapping[str, Contents]
 
 _CELL_FIELDS = ("system", "against", "language", "metric", "value", "low", "high", "scored", "excluded", "declared")
 _FURTHER_CELL_FIELDS = ("set", "deviation", "copies", "like_for_like")
-_STANDING_PARTS = ("List", "Scorer", "Coverage")
+_STANDING_PARTS = ("List", "Scorer", "Coverage", "Audio")
 
 
 def _identities(
@@ -109,7 +110,11 @@ def _sentences(bundle: Contents, bundle_id: str) -> Iterator[str]:
         if takes := takes_text(bundle, system):
             yield f"For {system} we report the mean and standard deviation over {takes}."
         if stated := bundle.manifest.generation.get(system):
-            yield f"As its authors state, {system} was run with {', '.join(f'{k} {v}' for k, v in stated.items())}."
+            yield f"As its authors state, {system} was run with {pairs_text(stated)}."
+    for run in generation_runs(bundle):
+        yield f"As its authors recorded, {run.name} was generated with {settings_text(run.generation)}."
+        if speed := run.speed:
+            yield f"By their own measurement, which nothing has checked, it had {speed_text(speed)}."
     drawn = [name for cell in results.cells if cell.against is None for name in cell.interval_over or ()]
     if drawn:
         over = " and ".join(dict.fromkeys(drawn))

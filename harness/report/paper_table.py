@@ -21,8 +21,10 @@ from harness.bundle.summary import (
     standing_parts,
     status_text,
 )
+from harness.report.generation import generation_runs, significant, speed_text
 from harness.report.published import Quoted
 
+_SPEED_GROUP = "Author's own"
 _ARROWS = {"lower": " ↓", "higher": " ↑", None: ""}
 
 Kind = Literal["ground truth", "system", "quoted"]
@@ -99,6 +101,7 @@ class _Builder:
     def __init__(self, bundles: Mapping[str, Contents], digits: int | None) -> None:
         self._bundles, self._digits = bundles, digits
         self._columns: dict[tuple[str, ...], Column] = {}
+        self._speed_columns: dict[tuple[str, str], Column] = {}
         self._groups: dict[tuple[str, ...], str] = {}
         self._notes: list[str] = []
         self._standings: dict[str, None] = {}
@@ -120,6 +123,31 @@ class _Builder:
             whose = [name if len(self._bundles) > 1 else None, set_name]
             title = f"{', '.join(filter(None, whose))}: " if any(whose) else ""
             self._standings[title + " ".join(f"{part}: {text}." for part, text in parts.items())] = None
+
+    def add_speed(self, name: str, bundle: Contents) -> None:
+        """No figure is marked as the best, since each author timed their own hardware."""
+        timed_before = {line for column in self._speed_columns.values() for line in column.figures}
+        for run in generation_runs(bundle):
+            speed = run.speed
+            if speed is None:
+                continue
+            line = self._line_of(run.system, name, bundle)
+            which = " ".join(filter(None, [name if line in timed_before else "", run.sets]))
+            group = f"{_SPEED_GROUP} {which}".strip()
+            figures = {"RTF": speed.real_time_factor, "first audio (s)": speed.first_audio_seconds}
+            for heading, percentiles in figures.items():
+                if percentiles is not None:
+                    empty = Column(group, heading, Scale(label=heading), None, "")
+                    column = self._speed_columns.setdefault((group, heading), empty)
+                    column.figures[line] = Figure(significant(percentiles.median))
+            where = f" ({which})" if which else ""
+            self._notes.append(f"{line.label}{where}, by the author's own measurement: {speed_text(speed)}.")
+
+    def _line_of(self, system: str, name: str, bundle: Contents, against: str | None = None) -> Line:
+        label = f"{system} against {against}" if against else system
+        if system in self._ambiguous:
+            label = f"{label} ({name})"
+        return Line(label, "ground truth" if is_ground_truth(system, bundle) and against is None else "system")
 
     def _column(self, bundle: Contents, rows: Sequence[Row], cell: Cell, known: str | None, listed: str) -> Column:
         provenance, scale = bundle.provenance, bundle.provenance.scales[cell.metric]
@@ -149,11 +177,8 @@ class _Builder:
 
     def _enter(self, column: Column, cell: Cell, name: str, bundle: Contents) -> None:
         scale, digits = column.scale, self._digits
-        label = f"{cell.system} against {cell.against}" if cell.against else cell.system
         is_truth = is_ground_truth(cell.system, bundle)
-        line = Line(f"{label} ({name})" if cell.system in self._ambiguous else label, "system")
-        if is_truth and cell.against is None:
-            line = replace(line, kind="ground truth")
+        line = self._line_of(cell.system, name, bundle, cell.against)
         marks = cell_marks(cell)
         column.cells[line] = cell
         spread = "" if cell.deviation is None else scale.shown(cell.deviation, digits)
@@ -182,6 +207,7 @@ class _Builder:
         for column in columns:
             _mark_the_best(column, self._digits)
         notes += _quote(quoted, columns)
+        columns += sorted(self._speed_columns.values(), key=lambda column: column.group)
         lines = list(dict.fromkeys(line for column in columns for line in column.figures))
         lines.sort(key=lambda line: (["ground truth", "system", "quoted"].index(line.kind), line.number))
         statuses = dict.fromkeys(status_text(bundle.results) for bundle in self._bundles.values())
@@ -240,5 +266,7 @@ def paper_tables(
         builder = _Builder(bundles, digits)
         for name, bundle in bundles.items():
             builder.add(name, bundle, preference)
+            if not preference:
+                builder.add_speed(name, bundle)
         built.append(builder.table(quoted))
     return [table for table in built if table.columns]

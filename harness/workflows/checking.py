@@ -11,12 +11,13 @@ from harness.bundle.rules.tables import WER
 from harness.bundle.rules.transcripts import fits_script
 from harness.engine.scoring import needs_and_faults
 from harness.errors import BadInput, CheckFailed, listing
+from harness.evaluation.generation import generation_mismatches
 from harness.evaluation.preflight import Preflight, checksum_mismatches, input_hashes, preflight
 from harness.evaluation.request import Selection
 from harness.files import format_checksums
 from harness.inputs.checksums import read_checksums
 from harness.inputs.data_folder import DataFolder
-from harness.inputs.dataset import UnscoredRow, inspect_rows, without_scores
+from harness.inputs.dataset import LocatedRow, UnscoredRow, inspect_rows, without_scores
 from harness.inputs.input_files import InputFile
 from harness.inputs.manifests import ManifestFile, read_manifest, require_fitting_size
 from harness.inputs.ratings import RatingsFiles, listening_test_id
@@ -37,6 +38,7 @@ class Problem(Record):
     path: str
     metrics: list[str]
     reason: str
+    failure: str | None = omitted_if_none()  # Why `generate` made no audio for the row.
 
 
 class InputCheck(Record):
@@ -61,13 +63,18 @@ class Pinned(Record):
 def checked_inputs(
     evaluation: Evaluation, found: Preflight, progress: Progress, with_ratings: bool = True
 ) -> tuple[list[UnscoredRow], RatingsFiles]:
-    """Raises unless every input is the one that was pinned."""
+    """Raises unless every input is the one that was pinned, and that was generated."""
     rows = inspect_rows(found.located, progress)
     rated = RatingsFiles.read(evaluation.manifest.ratings if with_ratings else (), evaluation.data)
     if faults := checksum_mismatches(evaluation, found, rows, rated):
         raise CheckFailed(
             f"Inputs differ from {evaluation.checksums}:{listing(faults)}\n"
             "Restore them or, if the change is meant, run `speech-harness pin` again."
+        )
+    if faults := generation_mismatches(found.takes, rows):
+        raise CheckFailed(
+            f"Rows differ from the record that `generate` wrote:{listing(faults)}\n"
+            "Restore the files, or generate into a new folder."
         )
     return rows, rated
 
@@ -88,17 +95,17 @@ def check(
     rows = inspect_rows(found.located, progress)
     bare = with_copy_flags([without_scores(row) for row in rows])
     rated = RatingsFiles.read(evaluation.manifest.ratings, evaluation.data)
-    mismatches = checksum_mismatches(evaluation, found, rows, rated)
+    mismatches = checksum_mismatches(evaluation, found, rows, rated) + generation_mismatches(found.takes, rows)
     if evaluation.manifest.ratings and not mismatches:
         rated.matched(bare, listening_test_id(bare))
     architectures = {role: choice.pin.architecture for role, choice in found.choices.items()}
     rules, declared, problems = ExclusionIndex(evaluation.manifest.exclude), 0, []
     flags: dict[str, list[str]] = defaultdict(list)
-    for row, flagged in zip(rows, bare, strict=True):
+    for located, row, flagged in zip(found.located, rows, bare, strict=True):
         own = found.plan.metrics_by_set[row.set]
         kept = [name for name in own if not rules.reason_for(row.system, row.set, flagged.language, flagged.id, name)]
         declared += len(own) - len(kept)
-        problems += _problems(row, kept, found, architectures, evaluation.data)
+        problems += _problems(row, located, kept, found, architectures, evaluation.data)
         is_unfit = WER in own and not fits_script(flagged.spoken_text, flagged.language)
         for flag in [*flagged.flags, "wrong-script"] if is_unfit else flagged.flags:
             flags[flag].append(_shown(row.files["audio"], evaluation.data))
@@ -123,7 +130,12 @@ def _shown(file: InputFile, data: DataFolder) -> str:
 
 
 def _problems(
-    row: UnscoredRow, metrics: list[str], found: Preflight, architectures: Mapping[str, str], data: DataFolder
+    row: UnscoredRow,
+    located: LocatedRow,
+    metrics: list[str],
+    found: Preflight,
+    architectures: Mapping[str, str],
+    data: DataFolder,
 ) -> list[Problem]:
     """Every fault, so that mending one does not bring the next to light."""
     touched: dict[tuple[str, str | None], list[str]] = defaultdict(list)
@@ -134,7 +146,8 @@ def _problems(
     for (reason, kind), names in touched.items():
         path = _shown(row.files.get(kind or "audio", row.files["audio"]), data)
         where = {"system": row.system, "set": row.set, "id": row.utterance.id, "path": path}
-        problems.append(Problem(**where, metrics=list(dict.fromkeys(names)), reason=reason))
+        failure = located.files["audio"].failure if kind == "audio" else None
+        problems.append(Problem(**where, metrics=list(dict.fromkeys(names)), reason=reason, failure=failure))
     return problems
 
 

@@ -17,6 +17,7 @@ from harness.engine.provenance import make_provenance, run_record
 from harness.engine.scoring import score_rows
 from harness.engine.shards import parse_shard
 from harness.errors import BadInput
+from harness.evaluation.generation import generations_of
 from harness.evaluation.mounts import paths_that_show_takes, pins_in_image, readable_paths
 from harness.evaluation.preflight import Preflight, preflight
 from harness.evaluation.request import RunRequest, Selection
@@ -148,7 +149,8 @@ def execute_on(
         rows,
         list(rated.hashes.values()) if ratings else [],
     )
-    return assemble(Facts(evaluation.manifest_text, manifest, rows, ratings, provenance))
+    generations = generations_of(found.takes, rows)
+    return assemble(Facts(evaluation.manifest_text, manifest, rows, ratings, provenance, generations))
 
 
 def _in_container(manifest: PathLike, request: RunRequest, progress: Progress) -> Bundle:

@@ -90,7 +90,9 @@ def _overstatements(stored: Results, derived: Results) -> Iterator[Failure]:
         hides_a_departure = not set(due.departures).issubset(said.departures)
         hides_rows = said.coverage.left_out < due.coverage.left_out or said.coverage.copies < due.coverage.copies
         claims_a_list = said.known_list != due.known_list
-        if hides_a_departure or hides_rows or claims_a_list or (said.comparable and not due.comparable):
+        claims_comparable = said.comparable and not due.comparable
+        misstates_the_audio = not nearly_equal(said.model_dump().get("audio"), due.model_dump().get("audio"), ROUNDING)
+        if hides_a_departure or hides_rows or claims_a_list or claims_comparable or misstates_the_audio:
             yield Failure(f"{RESULTS}: the standing of {said.set or 'its list'} is better than the rows give")
 
 
