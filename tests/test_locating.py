@@ -1,6 +1,7 @@
 """Which file each row gets, in a run and in an audit."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -16,6 +17,7 @@ from harness.inputs.manifests import manifest_text
 from harness.locating.evaluation import open_evaluation
 from harness.progress import QUIET
 from tests.conftest import write_manifest
+from tests.support.bundles import failed_checks, resealed
 from tests.support.paths import SAMPLE
 
 SPEECH, RATE = soundfile.read(SAMPLE / "generated" / "plain.wav")
@@ -305,3 +307,57 @@ def test_the_prompt_that_the_auditors_list_names_outranks_one_with_the_recorded_
     cli("audit", mended, "--data", work.folder, "--sample", 1)
     shutil.copy(SAMPLE / "prompts" / "john.wav", work.folder / "lj.wav")
     cli("audit", mended, "--data", work.folder, code=1)
+
+
+def test_a_bundle_records_each_takes_name_and_no_path(work, key, tmp_path):
+    work.list("a")
+    work.takes(["../private/seed2_nfe32/wavs", "../private/seed10_nfe32/wavs", "../alice"], "a")
+    work.write("../private/a_7.wav")
+    systems = ["star=../private/seed*/wavs", "file=../private/{id}_*.wav", "lone=../alice"]
+    systems += [f"named=../private/seed{seed}_nfe32/wavs" for seed in (10, 2)]
+    bundle = api.run(work.manifest, systems=systems, **SIM)
+    assert bundle.provenance.sets[0].take_labels == {
+        "star": ["seed2_nfe32", "seed10_nfe32"],
+        "file": ["{id}_7.wav"],
+        "named": ["seed10_nfe32", "seed2_nfe32"],
+    }
+    assert not re.search(b"private|alice", b"".join(bundle.files.values()))
+    assert "The takes of star are labelled seed2_nfe32, seed10_nfe32." in api.export(bundle, "methods")
+    forged = resealed(bundle, tmp_path / "b", key, provenance=lambda p: p["sets"][0]["take_labels"]["star"].pop())
+    assert failed_checks(forged) == ["rows"]
+
+
+@pytest.fixture
+def shards(work, cli, tmp_path):
+    """Scores each shard from its own pattern, and merges them."""
+    work.list("abcdef")
+    work.takes([f"step{step}/seed{seed}" for step in (1, 2) for seed in (0, 1)], "abcdef")
+
+    def merge(*patterns, code=0):
+        folders = [tmp_path / f"part{number}" for number in range(len(patterns))]
+        for number, (pattern, folder) in enumerate(zip(patterns, folders, strict=True), 1):
+            if pattern:
+                work.run(pattern, out=folder, shard=f"{number}/{len(patterns)}", force=True)
+        return cli("merge", *folders, "--out", tmp_path / "whole", "--force", code=code).err
+
+    return merge
+
+
+def test_shards_of_two_checkpoints_are_not_merged(work, shards):
+    assert "saw different audio of ours (take 1)" in shards("step1/seed*", "step2/seed*", code=2)
+    assert "part1 and " in shards("step1/seed0", "step1/seed0", "step2/seed0", code=2)
+    shards("step1/seed0", "step1/seed0")
+    shutil.copytree(work.folder / "step2", work.folder / "step1", dirs_exist_ok=True)
+    assert "saw different audio" in shards(None, "step1/seed0", code=2)
+
+
+def test_honest_shards_merge_from_copies_after_a_mending_and_with_only_their_own_audio(work, shards, tmp_path):
+    shutil.copytree(work.folder / "step1", work.folder / "copy")
+    assert shards("step1/seed*", "copy/seed*") == ""
+    work.takes(["copy/seed0"], "bdf")
+    assert shards(None, "copy/seed*") == ""
+    assert api.load(tmp_path / "whole").provenance.parts == ["take-labels/1"]
+    work.takes(["node1/seed0"], "ace")
+    work.takes(["node2/seed0", "node3/seed5"], "bdf")
+    assert "nothing shows that all of it is from one checkpoint" in shards("node1/seed*", "node2/seed*")
+    assert "is seed0 in" in shards(None, "node3/seed*", code=2)

@@ -26,11 +26,21 @@ def _has_generation_records(facts: Facts) -> bool:
     return bool(facts.generations)
 
 
+def _has_take_labels(facts: Facts) -> bool:
+    return any(test_set.take_labels is not None for test_set in facts.provenance.sets)
+
+
+def _has_neighbouring_audio(facts: Facts) -> bool:
+    return any(test_set.neighbouring_audio is not None for test_set in facts.provenance.sets)
+
+
 PARTS: dict[str, Callable[[Facts], bool]] = {
     "plugins/1": _has_plugins,
     "stated-scores/1": _has_stated_scores,
     "hugging-face-models/1": _has_hugging_face_models,
     "generation/1": _has_generation_records,
+    "take-labels/1": _has_take_labels,
+    "neighbouring-audio/1": _has_neighbouring_audio,
 }
 """Each part's name, with the test of whether a bundle uses it."""
 

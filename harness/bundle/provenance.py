@@ -11,8 +11,10 @@ from harness.records import Record, Sha256, Words, omitted_if_none
 
 BUNDLE_FORMAT: Literal[3] = 3
 LARGEST_SCORE = 1e12
+LONGEST_LABEL = 1024
 
 OwnMetricName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+TakeLabel = Annotated[str, Field(pattern=r"^[^/]+$", max_length=LONGEST_LABEL)]  # A name, and never a path.
 T = TypeVar("T")
 
 
@@ -102,6 +104,15 @@ class RunRecord(Record):
     packages: dict[str, str]
 
 
+class NeighbouringAudio(Record):
+    """A file of another shard, as this shard's machine had it."""
+
+    system: str
+    take: Annotated[int, Field(ge=1)]
+    id: str
+    samples_sha256: Sha256
+
+
 class SetRecord(Record):
     name: str | None  # None in a manifest without `sets`.
     sha256: Sha256  # Of the list's file.
@@ -109,6 +120,8 @@ class SetRecord(Record):
     recognised_as: str | None  # A key of tables/lists.yaml.
     metrics: Annotated[list[str], Field(min_length=1)]
     takes: dict[str, Annotated[int, Field(gt=0)]]  # By system.
+    take_labels: dict[str, list[TakeLabel]] | None = omitted_if_none()  # By system, where its takes have names.
+    neighbouring_audio: list[NeighbouringAudio] | None = omitted_if_none()  # In a shard, for `merge` to compare.
 
 
 class ImportRecord(Record):

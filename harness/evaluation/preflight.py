@@ -13,6 +13,7 @@ from harness.bundle.standing import recognised
 from harness.engine.plan import Plan, choose_models, current_protocol, make_plan, require_languages, settings_under
 from harness.errors import BadInput, OutOfReach
 from harness.evaluation.manifest_faults import may_select_rows_of_any_set, require_sound_manifest
+from harness.evaluation.neighbours import neighbouring_rows
 from harness.evaluation.request import Selection
 from harness.files import sha256_file
 from harness.inputs.checksums import mismatches, read_checksums
@@ -41,6 +42,7 @@ class Preflight:
     sets: list[SetRecord]
     takes: list[SystemTakes]
     absent: list[AbsentFiles]
+    neighbours: list[LocatedRow]  # For a shard: rows of other shards, which are hashed and not scored.
 
 
 def read_set_list(manifest: Manifest, set_name: str | None, path: Path, protocol: tables.Protocol) -> UtteranceList:
@@ -106,14 +108,23 @@ def preflight(
     require_languages(plan, choices, located)
     sets = []
     for set_name, utterances in lists.items():
-        takes = {row.system: row.take for row in located if row.set == set_name}
-        identity = {"sha256": utterances.sha256, "recognised_as": None if shard else known[set_name]}
-        metrics = list(plan.metrics_by_set[set_name])
-        sets.append(SetRecord(name=set_name, rows=len(utterances.entries), metrics=metrics, takes=takes, **identity))
+        labels = {each.system: each.labels for each in found.takes if each.set == set_name and each.labels}
+        record = SetRecord(
+            name=set_name,
+            sha256=utterances.sha256,
+            rows=len(utterances.entries),
+            recognised_as=None if shard else known[set_name],
+            metrics=list(plan.metrics_by_set[set_name]),
+            takes={row.system: row.take for row in located if row.set == set_name},
+            take_labels=labels or None,
+        )
+        sets.append(record)
+    neighbours = []
     if shard:
+        neighbours = neighbouring_rows(located, lists, shard)
         own = {(name, entry.utterance.id) for name in lists for entry in shard.share_of(lists[name].entries)}
         located = [row for row in located if (row.set, row.utterance.id) in own]
-    return Preflight(lists, plan, choices, located, sets, found.takes, found.absent)
+    return Preflight(lists, plan, choices, located, sets, found.takes, found.absent, neighbours)
 
 
 def require_fitting_script(path: Path, utterances: UtteranceList, metrics: Collection[str]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness.bundle.generation import Generation
 from harness.bundle.names import visible
+from harness.bundle.provenance import LONGEST_LABEL
 from harness.errors import BadInput, listing
 from harness.inputs.system_folders import ID, READABLE_SUFFIXES, SET, Take
 from harness.inputs.utterances import UtteranceList
@@ -153,5 +154,5 @@ def _labels(matches: Sequence[Match]) -> list[str] | None:
     labels = []
     for match, name in zip(matches, differing, strict=True):
         label = " ".join(match.names) or name.strip("/") or "root"
-        labels.append(visible(label))
+        labels.append(visible(label)[:LONGEST_LABEL])
     return labels

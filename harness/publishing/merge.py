@@ -12,11 +12,14 @@ from harness.bundle.rules.copies import with_copy_flags
 from harness.bundle.standing import listed_in, model_label, recognised
 from harness.engine.shards import interleave
 from harness.errors import BadInput, CheckFailed
+from harness.progress import Progress
+from harness.publishing.same_audio import require_same_audio
 
 
-def merge_shards(shards: Mapping[str, Contents]) -> Facts:
+def merge_shards(shards: Mapping[str, Contents], progress: Progress) -> Facts:
     """The rows in list order, and a provenance that keeps each shard's record. Shards are keyed by their paths."""
     by_path = _in_order(shards)
+    require_same_audio(by_path, progress)
     ordered = list(by_path.values())
     takes = [grouped(shard.rows, lambda row: (row.set, row.system, row.take)) for shard in ordered]
     rows = [row for key in takes[0] for row in interleave([shard[key] for shard in takes])]
@@ -28,7 +31,7 @@ def merge_shards(shards: Mapping[str, Contents]) -> Facts:
     sets = []
     for test_set in first.provenance.sets:
         known_list = recognised(listed_in(by_set[test_set.name]))
-        sets.append(test_set.model_copy(update={"recognised_as": known_list}))
+        sets.append(test_set.model_copy(update={"recognised_as": known_list, "neighbouring_audio": None}))
     changes = {"runs": runs, "sets": sets, "excluded_files": excluded_files(rows)}
     provenance = first.provenance.model_copy(update=changes)
     return Facts(

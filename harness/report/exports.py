@@ -9,7 +9,7 @@ from harness.bundle.rules.intervals import RESAMPLES
 from harness.bundle.rules.tables import PREFERENCE, rules_of
 from harness.bundle.standing import model_label, revision_notes
 from harness.bundle.summary import cell_note, standing_lines, standing_parts, status_text
-from harness.report.generation import generation_runs, pairs_text, settings_text, speed_text
+from harness.report.generation import generation_runs, pairs_text, quoted, settings_text, speed_text
 from harness.report.markup import as_csv, markdown_text
 from harness.report.paper_table import PaperTable, cell_name, takes_text
 from harness.report.table_forms import as_latex, as_markdown
@@ -109,6 +109,7 @@ def _sentences(bundle: Contents, bundle_id: str) -> Iterator[str]:
             yield f"The system {system} is the list's own {spec.recordings} recordings."
         if takes := takes_text(bundle, system):
             yield f"For {system} we report the mean and standard deviation over {takes}."
+        yield from _label_sentences(bundle, system)
         if stated := bundle.manifest.generation.get(system):
             yield f"As its authors state, {system} was run with {pairs_text(stated)}."
     for run in generation_runs(bundle):
@@ -126,6 +127,16 @@ def _sentences(bundle: Contents, bundle_id: str) -> Iterator[str]:
         if note := cell_note(cell, provenance.scales[cell.metric]):
             yield f"For {cell_name(cell, provenance.scales[cell.metric])}, {note}."
     yield from _identities({bundle_id: bundle})
+
+
+def _label_sentences(bundle: Contents, system: str) -> Iterator[str]:
+    sets_by_labels: dict[str, list[str]] = {}
+    for test_set in bundle.provenance.sets:
+        if labels := (test_set.take_labels or {}).get(system):
+            sets_by_labels.setdefault(", ".join(map(quoted, labels)), []).append(test_set.name or "")
+    for shown, sets in sets_by_labels.items():
+        where = "" if len(sets) == len(bundle.provenance.sets) else f" in {', '.join(sets)}"
+        yield f"The takes of {system}{where} are labelled {shown}."
 
 
 def _listening_sentence(bundle: Contents) -> str:

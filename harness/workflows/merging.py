@@ -22,4 +22,5 @@ def merge(
         require_free(Path(out), force)
     if not paths or len(set(paths)) < len(paths):
         raise BadInput("A shard is given twice, or none is given. Name each shard once.")
-    return save(assemble(merge_shards({path: load(path) for path in paths})), out, force, progress)
+    facts = merge_shards({path: load(path) for path in paths}, progress)
+    return save(assemble(facts), out, force, progress)

@@ -19,6 +19,7 @@ from harness.engine.shards import parse_shard
 from harness.errors import BadInput
 from harness.evaluation.generation import generations_of
 from harness.evaluation.mounts import paths_that_show_takes, pins_in_image, readable_paths
+from harness.evaluation.neighbours import with_neighbouring_audio
 from harness.evaluation.preflight import Preflight, preflight
 from harness.evaluation.request import RunRequest, Selection
 from harness.evaluation.scored_bundle import with_locations
@@ -133,6 +134,7 @@ def execute_on(
     for line in describe_takes(found.takes):
         progress.note(line)
     unscored, rated = checked_inputs(evaluation, found, progress)
+    sets = [with_neighbouring_audio(test_set, found.neighbours) for test_set in found.sets]
     ratings = []
     if manifest.ratings:
         bare = [without_scores(row) for row in unscored]
@@ -144,7 +146,7 @@ def execute_on(
         manifest,
         found.plan,
         {role: model.record for role, model in models.items()},
-        found.sets,
+        sets,
         run_record(scored, request.shard),
         rows,
         list(rated.hashes.values()) if ratings else [],

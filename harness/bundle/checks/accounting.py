@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.bundle.checks.ranges import score_problems
+from harness.bundle.checks.takes import check_takes
 from harness.bundle.contents import MANIFEST, PROVENANCE, RATINGS, ROWS, Facts
 from harness.bundle.findings import Failure
 from harness.bundle.manifest import ExclusionIndex
@@ -20,6 +21,7 @@ def check_accounting(facts: Facts) -> Iterator[Failure]:
     if not failures:
         failures = list(_excluded_files(facts))
     yield from failures
+    yield from check_takes(facts.provenance)
     yield from _copies(facts)
     yield from _ratings(facts)
 
@@ -87,7 +89,7 @@ def _takes(system: str, rows: Sequence[Row], test_set: SetRecord, facts: Facts) 
     recorded_count = test_set.takes[system]
     if len(takes) != recorded_count or max(takes) != recorded_count:
         yield Failure(f"{ROWS}: {system} should have takes 1 to {recorded_count}, and has {sorted(takes)[:20]}")
-    if recorded_count < len(spec.takes):  # One pattern can match several takes.
+    if recorded_count < len(spec.takes_in(test_set.name)):  # One pattern can match several takes.
         yield Failure(f"{ROWS}: {system} has fewer takes than {MANIFEST} names folders")
     if any(row.recording != spec.recordings for row in rows):
         yield Failure(f"{ROWS}: {system} is not the kind of system that {MANIFEST} says")
