@@ -7,7 +7,7 @@ import scipy.stats
 import soundfile
 
 from harness import api
-from harness.analysis.audit import chance_to_find
+from harness.audit.statistics import chance_to_find
 from harness.bundle.archive import read_archive
 from harness.bundle.rows import Exclusion
 from harness.models.networks.ge2e import Ge2e
@@ -17,6 +17,7 @@ from tests.support.bundles import failed_checks, resealed, with_rows, with_trans
 
 def test_an_honest_zip_passes_and_the_record_can_be_signed(cli, scored, signed, key, tmp_path):
     printed = cli("audit", api.export(signed, "zip"), "--data", scored.data, "--sample", 3, "--out", tmp_path / "audit")
+    assert "The sample will take about" in printed.err
     record = json.loads((tmp_path / "audit" / "audit.json").read_bytes())
     assert (record["outcome"], record["bundle_id"], record["rescored"]) == ("passed", scored.bundle.id, 3)
     assert f"Seed {record['seed']}" in printed.err
@@ -91,6 +92,8 @@ def test_only_a_true_near_tie_is_excused(scored, data, key, tmp_path):
 
     excused = audited("tie", other)
     assert (excused.outcome, len(excused.near_ties)) == ("passed", 1)
+    (worth,) = excused.worth_of_ties
+    assert worth.points == pytest.approx(100 / 7 if "keys" in other else -100 / 7)
     assert audited("tie-then-lie", other.replace("leave", "go")).outcome == "failed"
     assert audited("tie-then-stop", other.removesuffix(" you leave.")).outcome == "failed"
     with pytest.raises(api.OutOfReach, match="--model asr=whisper-tiny@PATH"):

@@ -80,7 +80,43 @@ def corrected_pin(later):
     return "edition 2 of the pin whisper-large-v3"
 
 
-@pytest.mark.parametrize("change", [new_viewer, new_setting, new_default_text_rule, corrected_pin])
+def new_copy_flag(later):
+    later.append(f"{TABLES}/flags.yaml", "echo: {since: 3, is_copy: true, meaning: it is an echo}\n")
+    later.replace("harness/bundle/rules/copies.py", "        flags = set()\n", '        flags = {"echo"}\n')
+    later.replace("harness/bundle/rules/copies.py", "SCORING_REVISION) ->", "9) ->")
+    later.replace("harness/bundle/rules/copies.py", '{"echo"}', '{"echo"} if row.text == "a b" else set()')
+    return "the flag echo"
+
+
+def new_part_with_a_field_and_a_file(later):
+    field = "    mood: str | None = omitted_if_none()\n    transcript:"
+    later.replace("harness/bundle/rows.py", "    transcript:", field)
+    later.replace("tests/support/bundles.py", "        text=text,", '        text=text,\n        mood="calm",')
+    is_used = "lambda facts: any(row.mood for row in facts.rows)"
+    later.replace("harness/bundle/parts.py", '    "plugins/1"', f'    "moods/1": {is_used},\n    "plugins/1"')
+    later.replace("harness/bundle/contents.py", "BUNDLE_FILES = (", 'BUNDLE_FILES = ("moods.txt", ')
+    later.replace("harness/publishing/bundles.py", "sealed(files)", 'sealed(files | {"moods.txt": b"calm"})')
+    return "the field mood in rows.jsonl"
+
+
+def reworded_note(later):
+    later.replace(f"{TABLES}/metrics.yaml", "WER measures what", "WER counts what")
+    later.replace(f"{TABLES}/rewordings.yaml", "[]", "- {earlier: WER measures what, later: WER counts what}")
+    return "a later version's words"
+
+
+CHANGES = [
+    new_viewer,
+    new_setting,
+    new_default_text_rule,
+    corrected_pin,
+    new_copy_flag,
+    new_part_with_a_field_and_a_file,
+    reworded_note,
+]
+
+
+@pytest.mark.parametrize("change", CHANGES)
 def test_an_earlier_bundle_still_verifies_and_a_later_one_needs_a_newer_version(cli, tmp_path, change):
     later, earlier = Later(tmp_path / "code"), made_up(ROWS, tmp_path / "earlier")
     unknown = change(later)
@@ -111,6 +147,33 @@ def test_a_failure_outranks_an_unknown_rule(cli, key, tmp_path):
     bundle, changes = made_up(ROWS), {"provenance": later_rule, "report": in_the_page}
     cli("verify", resealed(bundle, tmp_path / "later", key, **changes), code=4)
     assert failed_checks(resealed(bundle, tmp_path / "forged", key, **changes, results=false_total)) == ["totals"]
+
+
+def with_a_later_part(provenance):
+    provenance["parts"] = ["moods/1"]
+    provenance["mood"] = "calm"
+
+
+def called_comparable(results):
+    for standing in (results, *results["sets"]):
+        standing.update(comparable=True, departures=[])
+
+
+@pytest.mark.parametrize(
+    ("changes", "failed"),
+    [
+        ({}, []),
+        ({"results": called_comparable}, ["fingerprint"]),
+        ({"results": lambda results: results["cells"][0].update(value=0.01)}, ["totals"]),
+        ({"rows": lambda text: text.replace('"wer":0.25', '"wer":0.0', 1)}, ["wer"]),
+    ],
+)
+def test_a_later_part_hides_no_forgery_that_can_still_be_found(key, tmp_path, changes, failed):
+    in_the_page = {"report": lambda page: page.replace('"parts":[]', '"parts":["moods/1"]')}
+    bundle = made_up(ROWS, models="small")
+    path = resealed(bundle, tmp_path / "b", key, provenance=with_a_later_part, **in_the_page, **changes)
+    assert failed_checks(path) == failed
+    assert not api.verify(path).passed
 
 
 def test_a_later_format_has_its_checksums_and_signatures_checked(cli, key, tmp_path):

@@ -5,10 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness import api
-from harness.bundle.archive import Archive, covered
+from harness.bundle.archive import Archive, covered, read_archive
+from harness.bundle.rules.intervals import CURRENT_INTERVALS, INTERVALS
 from harness.bundle.verification import verify_archive
 from harness.publishing.folders import sealed
 from tests.support.bundles import made_up, resealed, row
+from tests.support.paths import ROOT
 from tests.support.processes import modules_loaded_by
 
 ROWS = [row(number, heard="a b c x" if number % 3 else None, sim=number / 20) for number in range(12)]
@@ -52,6 +54,17 @@ FORGERIES = {
         {"report": lambda page: page.replace("WER measures", "Independently audited. WER measures")},
         "report",
     ),
+    "a report that calls itself comparable": (
+        made_up(ROWS, models="small"),
+        {"report": lambda page: page.replace("complete, not comparable", "complete, comparable")},
+        "report",
+    ),
+    "a report that moves the bold": (
+        made_up([*ROWS, *(row(number, system="baseline") for number in range(12))]),
+        {"report": lambda page: page.replace('"is_best":false', '"is_best":true')},
+        "report",
+    ),
+    "a part that is used and not listed": (OFFICIAL, {"provenance": lambda p: p.update(plugins={})}, "rules"),
     "our choices in the author's words": (
         OFFICIAL,
         {"provenance": lambda p: p["our_choices"].append("Independently audited")},
@@ -140,20 +153,54 @@ def leaves(value, path=()):
         yield from leaves(inner, (*path, name))
 
 
-@settings(max_examples=300)
+ODD_VALUES = [
+    None,
+    -1,
+    0,
+    1,
+    10**400,
+    1e308,
+    1e-300,
+    1e11,
+    "",
+    "sim",
+    "wer",
+    "preference",
+    "average",
+    {},
+    [],
+    [0, 0],
+    True,
+]
+STORED = ["format_1/libris2s", "format_1/lemas-edit", "format_2/libris2s", "format_2/lemas-edit", "format_2/merged"]
+
+
+@pytest.mark.parametrize("name", ["today", *STORED])
+@settings(max_examples=120)
 @given(st.data())
-def test_no_value_in_a_strangers_bundle_causes_a_traceback(data):
-    files = covered(OFFICIAL.files)
-    name = data.draw(st.sampled_from(["rows.jsonl", "results.json", "provenance.json"]))
-    first, rest = files[name].split(b"\n", 1) if name == "rows.jsonl" else (files[name], b"")
+def test_no_value_in_a_strangers_bundle_causes_a_traceback(name, data):
+    files = covered(OFFICIAL.files if name == "today" else read_archive(ROOT / "tests" / f"{name}.zip").files)
+    file = data.draw(st.sampled_from(sorted(name for name in files if ".json" in name)))
+    first, rest = files[file].split(b"\n", 1) if file.endswith(".jsonl") else (files[file], b"")
     document = parent = json.loads(first)
-    *steps, last = data.draw(st.sampled_from(list(leaves(document))[1:]))
+    *steps, last = data.draw(st.sampled_from([path for path in leaves(document) if path and "packages" not in path]))
     for step in steps:
         parent = parent[step]
-    parent[last] = data.draw(st.sampled_from([None, -1, 0, 10**400, 1e308, "", "sim", "average", {}, [], [0, 0], True]))
-    changed = sealed(files | {name: json.dumps(document).encode() + b"\n" + rest})
+    if data.draw(st.integers(0, 4)):
+        parent[last] = data.draw(st.sampled_from(ODD_VALUES))
+    else:
+        del parent[last]
+    changed = sealed(files | {file: json.dumps(document).encode() + b"\n" + rest})
     verification, contents = verify_archive(Archive(changed, [], ""), {})
-    assert not verification.passed or contents.results.cells == OFFICIAL.results.cells
+    assert verification.passed == (contents is not None)
+    if name == "today" and contents:
+        assert contents.results.cells == OFFICIAL.results.cells
+
+
+def test_a_bug_of_ours_is_not_reported_as_a_forgery(monkeypatch):
+    monkeypatch.setitem(INTERVALS, CURRENT_INTERVALS, lambda estimate: {}["a slip"])
+    with pytest.raises(KeyError, match="a slip"):
+        api.verify(OFFICIAL)
 
 
 def test_verify_imports_no_torch(tmp_path):

@@ -1,1 +1,1 @@
-"""What can be said from bundles: audits, verdicts on claims, comparisons and explanations."""
+"""What can be said from bundles: verdicts on claims, comparisons and explanations."""

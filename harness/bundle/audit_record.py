@@ -6,7 +6,7 @@ from harness.bundle.archive import Files
 from harness.bundle.contents import AUDIT
 from harness.bundle.findings import Failure, Finding, FromLaterVersion
 from harness.bundle.parsing import Parser
-from harness.bundle.provenance import ContainerRecord, HarnessRecord
+from harness.bundle.provenance import ContainerRecord, HarnessRecord, Scale
 from harness.records import Record, Sha256, omitted_if_none
 
 Outcome = Literal["passed", "failed", "inconclusive", "stopped early"]
@@ -42,8 +42,29 @@ class SampleTotal(Record):
     found_excluded: int
 
 
+class TieWorth(Record):
+    """How far one of the bundle's totals would move with the auditor's side of each excused near-tie."""
+
+    system: str
+    set: str | None = omitted_if_none()
+    metric: str
+    ties: int
+    points: float  # In the table's units. Above 0, the ties flatter the system.
+
+
+class ScreenRecord(Record):
+    """What the small models did with the rows that the random sample left."""
+
+    models: dict[str, str]
+    metrics: list[str]
+    screened: int
+    suspicious: int
+    rescored: int  # Of the suspicious rows, by the recorded models.
+    weak_languages: list[str]  # Where a failure would not stand out from the small recogniser's own errors.
+
+
 class AuditRecord(Record):
-    format: Literal[1, 2, 3]  # Format 1 lacks the fields that have a default.
+    format: Literal[1, 2, 3]  # The earlier formats lack some of the fields that have a default.
     bundle_id: Sha256
     fingerprint: str
     standing: str  # The audited bundle's own.
@@ -56,16 +77,34 @@ class AuditRecord(Record):
     lists: list[AuditedList] = []
     skipped_systems: list[str] = []
     seed: int
+    seed_by_hand: bool | None = None  # None: the record does not say.
     rows: int  # Of the systems that were audited.
-    rescored: int
+    rescored: int  # Of the random sample.
     chance_to_find_one_percent: float
+    screen: ScreenRecord | None = None
+    scales: dict[str, Scale] = {}  # Of the metrics that were scored again.
     tolerances: dict[str, float]
     input_faults: list[str]
     unchecked: list[str] = []
+    reread: list[str] = []  # What today's rules, or the auditor's decoder, find that the author's run could not.
+    moved_by_rereading: list[str] = []  # What that changes in the standing or the totals.
     differing: list[RowFinding]
     inconclusive: list[RowFinding] = []
     near_ties: list[RowFinding]
+    worth_of_ties: list[TieWorth] = []
+    ties_beyond_chance: list[str] = []
     totals: list[SampleTotal]
+
+    @property
+    def due_outcome(self) -> Outcome:
+        """The outcome that the record's own findings give. Only the auditor knows whether the audit was stopped."""
+        if self.input_faults or self.differing or self.ties_beyond_chance:
+            return "failed"
+        if self.inconclusive or self.unchecked or self.moved_by_rereading:
+            return "inconclusive"
+        if self.outcome == "stopped early" or self.rescored < 1:
+            return "stopped early"
+        return "passed"
 
     @property
     def summary(self) -> list[str]:
@@ -75,16 +114,13 @@ class AuditRecord(Record):
             lines.append(f"List: {each.file}, named by {each.named_by} ({what}).")
         if self.skipped_systems:
             lines.append(f"These systems were not audited: {', '.join(self.skipped_systems)}.")
+        if self.rescored < self.rows and self.seed_by_hand:
+            lines.append(
+                f"The seed, {self.seed}, was chosen by hand, so whoever chose it could know the sample's rows."
+            )
+        if self.rescored < self.rows and self.seed_by_hand is None:
+            lines.append("The record does not say whether its seed was drawn at random or chosen by hand.")
         return lines
-
-    @property
-    def outcome_follows(self) -> bool:
-        """Whether the outcome is the one that the record's own findings give."""
-        if self.input_faults or self.differing:
-            return self.outcome == "failed"
-        if self.inconclusive or self.unchecked:
-            return self.outcome == "inconclusive"
-        return self.outcome == "stopped early" or (self.outcome == "passed" and self.rescored > 0)
 
 
 def read_audit_record(files: Files) -> tuple[AuditRecord, list[Finding]]:
@@ -93,6 +129,8 @@ def read_audit_record(files: Files) -> tuple[AuditRecord, list[Finding]]:
     record = parser.record(AuditRecord, AUDIT)
     findings: list[Finding] = [*parser.unknown_fields]
     findings += [FromLaterVersion(f"the file {name}") for name in sorted(files) if name != AUDIT]
-    if not record.outcome_follows:
+    # A later field may hold a finding of its own, but none can turn a finding that we know into a pass.
+    is_explained_by_a_later_field = bool(findings) and record.outcome != "passed"
+    if record.outcome != record.due_outcome and not is_explained_by_a_later_field:
         findings.append(Failure(f"{AUDIT}: its outcome does not follow from its findings"))
     return record, findings

@@ -129,9 +129,7 @@ class ImportRecord(Record):
 
     tool: Annotated[str, Field(pattern=r"^[\w.-]{1,40}$")]
     sha256: Sha256
-    scores: list[OwnMetricName] | None = (
-        omitted_if_none()
-    )  # The metrics whose scores were copied from it as they stood.
+    scores: list[OwnMetricName] | None = omitted_if_none()  # The metrics whose scores were copied from it.
 
 
 class PluginRecord(Record):

@@ -15,6 +15,7 @@ LISTED_FILES = ("prompt", "source", "reference", "alignment")
 Recording = Literal["reference", "source"]
 Preference = Annotated[int, Field(ge=0, le=100, strict=True)]
 Code = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_-]{1,60}$")]
+RowKey = tuple[str, str | None, int, str]  # The system, the set, the take and the ID.
 Key = TypeVar("Key", bound=Hashable)
 Member = TypeVar("Member")
 
@@ -55,7 +56,7 @@ class Row(Record):
     excluded: dict[str, Exclusion]
 
     @property
-    def key(self) -> tuple[str, str | None, int, str]:
+    def key(self) -> RowKey:
         return self.system, self.set, self.take, self.id
 
     @property

@@ -2,6 +2,8 @@
 
 import sys
 
+from harness.audit.procedure import execute_audit
+from harness.audit.request import AuditRequest
 from harness.bundle.archive import Files
 from harness.bundle.contents import AUDIT
 from harness.cli.failures import EXPECTED, as_harness_error, keep_interrupts
@@ -11,7 +13,6 @@ from harness.errors import INTERRUPTED_EXIT_CODE, CheckFailed
 from harness.evaluation.request import RunRequest
 from harness.installation import code_sha256
 from harness.publishing.bundles import document, load
-from harness.workflows.auditing import AuditRequest, execute_audit
 from harness.workflows.running import execute
 
 

@@ -89,8 +89,11 @@ def audit(
     lists: Annotated[
         list[str] | None, Option("--list", metavar="[SET=]FILE", help="Your own copy of the list.")
     ] = None,
-    sample: Annotated[int | None, Option("--sample", metavar="N", help="Rows to re-score.  [default: 300]")] = None,
+    sample: Annotated[int | None, Option("--sample", metavar="N", help="Random rows.  [default: 300]")] = None,
     every_row: Annotated[bool, Option("--all", help="Re-score every row.")] = False,
+    no_screen: Annotated[
+        bool, Option("--no-screen", help="Do not use the small models to look for rows whose claims are too good.")
+    ] = False,
     seed: Annotated[int | None, Option("--seed", metavar="N", help="Repeat an earlier audit's draw.")] = None,
     out: Annotated[Path | None, Option("--out", metavar="DIR", help="Write a record that can be signed.")] = None,
     model: o.Model = None,
@@ -113,6 +116,7 @@ def audit(
         lists=lists or (),
         sample=None if every_row else auditing.DEFAULT_SAMPLE if sample is None else sample,
         seed=seed,
+        screen=not no_screen,
         model=model or (),
         device=device,
         container=container,

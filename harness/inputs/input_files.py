@@ -19,6 +19,7 @@ MOST_FILE_BYTES = 2**30
 AUDIO_KINDS = ("audio", "prompt", "source", "reference")
 FILE_KINDS = (*AUDIO_KINDS, "alignment", "audio_alignment")  # TextGrids: from the list, and beside a generated file.
 
+_LOSSLESS_FORMATS = (b"RIFF", b"RF64", b"fLaC")
 _FAULTS_SINCE_2 = (Fault.UNREAD_TAIL, Fault.UNSUPPORTED_FORMAT, Fault.UNSUPPORTED_RATE)
 
 
@@ -33,6 +34,7 @@ class InputFile:
     seconds: float = 0.0
     flags: tuple[str, ...] = ()
     contour: bytes = field(default=b"", repr=False)  # Of its loudness, for finding copies.
+    is_lossless: bool = True  # Decoders of the other formats may differ in the last bits of a sample.
     grid: TextGrid | None = None
     read_since: int = 1  # The scoring revision since which it has been read as it is today.
 
@@ -87,7 +89,8 @@ def inspect_file(path: str, location: Path | bytes, is_audio: bool = True) -> In
         seconds=clip.seconds,
         flags=signal_flags(clip),
         contour=loudness_contour(clip),
-        read_since=2 if path.lower().endswith(".opus") else clip.read_since,
+        is_lossless=data.startswith(_LOSSLESS_FORMATS),
+        read_since=clip.read_since,
     )
 
 

@@ -46,7 +46,7 @@ def make_trials(rows: Sequence[UnscoredRow], exclusions: ExclusionIndex, seed: i
                 exclusions.reason_for(row.system, row.set, utterance.language, utterance.id, PREFERENCE) or audio.fault
             )
             if why or sounds.count(audio.samples_sha256) > 1:
-                left_out.append(f"{audio.path}: {why or 'the same as another system gave'}")
+                left_out.append(f"{audio.location!s}: {why or 'the same as another system gave'}")
             else:
                 usable.append(row)
         for a, b in itertools.combinations(usable, 2):

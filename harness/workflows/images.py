@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from harness.arguments import Names, PathLike
+from harness.audit.in_container import models_for_image
 from harness.bundle.contents import PROVENANCE
 from harness.container.image import build_image
 from harness.engine.plan import choose_models, make_plan
@@ -11,7 +12,7 @@ from harness.evaluation.preflight import read_lists
 from harness.evaluation.request import Selection
 from harness.installation import require_whole_install
 from harness.locating.evaluation import Evaluation, open_evaluation
-from harness.models.store.choices import ModelChoice, recorded_choice
+from harness.models.store.choices import ModelChoice
 from harness.progress import QUIET, Progress
 from harness.publishing.bundles import load
 
@@ -31,13 +32,10 @@ def image(
     require_whole_install()
     path, selection = Path(manifest_or_bundle), Selection.parse(models, metrics, model)
     if path.suffix == ".zip" or (path / PROVENANCE).is_file() or any(path.glob(f"*/{PROVENANCE}")):
-        choices = dict(selection.chosen)
-        for role, record in load(path).provenance.models.items():
-            if role not in choices:
-                choices[role] = recorded_choice(role, record) if record.is_hugging_face else ModelChoice(record.name)
+        choices = models_for_image(load(path), selection.chosen)
     else:
-        choices = _choices_for(open_evaluation(manifest_or_bundle, data), selection)
-    return build_image(pins_in_image(choices.values()), base, force, progress)
+        choices = list(_choices_for(open_evaluation(manifest_or_bundle, data), selection).values())
+    return build_image(pins_in_image(choices), base, force, progress)
 
 
 def _choices_for(evaluation: Evaluation, selection: Selection) -> dict[str, ModelChoice]:

@@ -100,13 +100,13 @@ class Estimate:
             shares=numerators / divisors,
             influences=influences,
             ids=ids,
-            prompts=[_voice_of(row) for row in rows],
+            prompts=[voice_of(row) for row in rows],
             texts=[row.text for row in rows],
             languages=[row.language for row in rows],
         )
 
 
-def _voice_of(row: Row) -> str:
+def voice_of(row: Row) -> str:
     """Rows that were given the same voice are correlated. A row that was given none stands alone."""
     return row.sound_of("prompt") or row.sound_of("source") or f"row {row.id}"
 

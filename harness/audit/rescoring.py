@@ -1,0 +1,67 @@
+"""Runs the models on the auditor's files, as `run` does."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+
+from harness.bundle.manifest import ExclusionIndex
+from harness.bundle.rows import Row, RowKey
+from harness.engine.executor import Executor
+from harness.engine.plan import Plan
+from harness.engine.scoring import score_rows
+from harness.engine.tasks import ModelJob, Task
+from harness.inputs.dataset import UnscoredRow
+from harness.metrics import METRICS
+from harness.metrics.wer import as_recorded
+from harness.models.adapter import has_adapter
+from harness.models.store.choices import Model
+
+_FIRST_STEP = 4
+
+
+class Rescorer:
+    """Scores each row at most once, and with no exclusions declared."""
+
+    def __init__(self, plan: Plan, models: Mapping[str, Model], executor: Executor) -> None:
+        self.plan = plan
+        self.models = models
+        self.devices: set[str] = set()
+        self._executor = executor
+        self._done: dict[RowKey, Row] = {}
+
+    def score(self, rows: Sequence[UnscoredRow]) -> list[Row]:
+        new = [row for row in rows if row.key not in self._done]
+        scored = score_rows(new, self.plan, self.models, ExclusionIndex(()), self._executor)
+        self.devices.update(scored.devices)
+        self._done.update((row.key, row) for row in scored.rows)
+        return [self._done[row.key] for row in rows]
+
+    def seconds_a_row(self, rows: Sequence[UnscoredRow]) -> float:
+        """Timed on the first few of these rows. The very first only loads the models, unless it is alone."""
+        timed = rows[1:_FIRST_STEP]
+        if timed:
+            self.score(rows[:1])
+        else:
+            timed = rows
+        started = time.monotonic()
+        self.score(timed)
+        return (time.monotonic() - started) / len(timed)
+
+    def could_hear(self, row: UnscoredRow, metric: str, transcript: str) -> bool:
+        """Whether the model gives this transcript if each near-tie between two tokens may fall either way."""
+        context = self.plan.context(metric, row.utterance.language)
+        need = METRICS[metric].needs(row, context)["heard"]
+        near_ties = ModelJob.of("near-ties", self.models[need.role or ""])
+        if need.job != "transcribe" or not has_adapter(near_ties.job, near_ties.architecture):
+            return False
+        task = Task(row.files[need.kind], need.options)
+        reachable = self._executor.outputs(near_ties, [task])[task.key].get("transcripts", ())
+        return any(as_recorded(each, context.language) == transcript for each in reachable)
+
+
+def in_steps(rows: Sequence[UnscoredRow], largest: int) -> Iterator[Sequence[UnscoredRow]]:
+    """Steps grow as the work goes on, since stopping early loses the step in hand."""
+    start = 0
+    while start < len(rows):
+        size = min(max(_FIRST_STEP, start // 4), largest)
+        yield rows[start : start + size]
+        start += size
