@@ -1,13 +1,18 @@
 PYTHON ?= python3
 MODELS ?= official
 MANIFEST ?= lemas
-OUT ?= build/lemas-demo-$(shell date -u +%Y%m%d-%H%M%S)
+SYSTEM ?= lemas-tts
+WORK ?= build/lemas-$(SYSTEM)-$(or $(ROWS),all)
+CONTAINER = yes
+OUT ?= $(if $(GENERATE),$(WORK)-results,build/lemas-demo)-$(shell date -u +%Y%m%d-%H%M%S)
 OUT := $(OUT)
 
 BIN := .venv/bin
 HARNESS := $(BIN)/speech-harness
 LIGHT := .venv-verify
 INSTALL = $(@D)/bin/python -m pip install --quiet --no-deps --disable-pip-version-check
+IN_IMAGE := $(if $(filter no,$(CONTAINER)),,--container)
+REQUIRE_KEY = $(if $(KEY),@test -f "$(KEY)" || { echo "KEY=$(KEY): no such file. Make one with: $(HARNESS) keygen NAME" >&2; exit 2; })
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
 .PHONY: demo verify test lint image reproduce-lemas bench lock
@@ -32,17 +37,39 @@ image: .venv/runtime.installed
 	$(HARNESS) image "$(MANIFEST)" --models $(MODELS) $(if $(DATA),--data "$(DATA)")
 
 # `claims` exits with 1 for a finding about the paper, which is this target's output and not its failure.
+ifeq ($(strip $(GENERATE)),)
 reproduce-lemas: .venv/runtime.installed
-	$(if $(KEY),@test -f "$(KEY)" || { echo "KEY=$(KEY): no such file. Make one with: $(HARNESS) keygen NAME" >&2; exit 2; })
+	$(if $(DATASET)$(ROWS),$(error DATASET= and ROWS= go with GENERATE='--python my_lemas.py:speak'))
+	$(REQUIRE_KEY)
 	$(HARNESS) prepare lemas-demo --out build/lemas-demo-data $(if $(DATA),--from "$(DATA)")
-	$(HARNESS) image lemas-demo --data build/lemas-demo-data --models $(MODELS)
-	$(HARNESS) run lemas-demo --data build/lemas-demo-data --models $(MODELS) --container --out "$(OUT)"
+	$(if $(IN_IMAGE),$(HARNESS) image lemas-demo --data build/lemas-demo-data --models $(MODELS))
+	$(HARNESS) run lemas-demo --data build/lemas-demo-data --models $(MODELS) $(IN_IMAGE) --out "$(OUT)"
 	$(if $(KEY),$(HARNESS) sign "$(OUT)" --key "$(KEY)")
 	$(HARNESS) verify "$(OUT)"
 	$(HARNESS) claims lemas "$(OUT)" || test $$? -eq 1
 	@echo
 	@echo "These 20 clips a system are a sample that the authors chose to show. They are not the paper's"
 	@echo "test set, whose outputs are unpublished, so they neither confirm nor refute its Table 4."
+else
+# The image is built first, so that a missing engine shows before hours of generating.
+# Exit code 3 means that some rows have no score. The table counts them, so the steps go on.
+reproduce-lemas: .venv/runtime.installed
+	$(if $(DATASET),,$(error Give DATASET= your copy of the dataset LEMAS-Project/LEMAS-Dataset-eval))
+	$(REQUIRE_KEY)
+	$(HARNESS) prepare lemas --from "$(DATASET)" --system "$(SYSTEM)" $(if $(ROWS),--rows "$(ROWS)") --out "$(WORK)"
+	$(if $(IN_IMAGE),$(HARNESS) image "$(WORK)/reproduction.yaml" --models $(MODELS))
+	$(HARNESS) generate "$(WORK)/reproduction.yaml" $(GENERATE) --out "$(WORK)/outputs/$(SYSTEM)" || test $$? -eq 3
+	$(HARNESS) run "$(WORK)/reproduction.yaml" --models $(MODELS) $(IN_IMAGE) --out "$(OUT)" || test $$? -eq 3
+	$(if $(KEY),$(HARNESS) sign "$(OUT)" --key "$(KEY)")
+	$(HARNESS) verify "$(OUT)" || test $$? -eq 3
+	$(HARNESS) claims "$(WORK)/table-4.yaml" "$(OUT)" || test $$? -eq 1
+	@echo
+	@echo "Your system stands beside the paper's $(SYSTEM); SYSTEM= names another. What differs from the paper:"
+	@echo "- The list is our draw of the paper's design$(if $(ROWS), (a balanced part of $(ROWS) rows)). The paper's own draw is unpublished."
+	@echo "- Its generation settings and seeds are unpublished. Yours are recorded in the bundle."
+	@echo "- Its scoring code is unpublished. The bundle lists our choices, and the notes above any other models."
+	@echo "So these numbers are not expected to have Table 4's digits, and a gap does not by itself refute it."
+endif
 
 bench: .venv/dev.installed
 	$(BIN)/python -m benchmarks.throughput $(ARGS)

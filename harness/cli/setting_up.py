@@ -85,15 +85,22 @@ def prepare(
     out: Annotated[Path, Option("--out", metavar="DIR", help="The data folder to fill.")],
     folder: From = None,
     seed: o.Seed = 0,
+    rows: Annotated[int | None, Option("--rows", metavar="N", help="For lemas: a balanced part of the list.")] = None,
+    system: Annotated[
+        str | None, Option("--system", metavar="NAME", help="For lemas: the paper's system that you will generate.")
+    ] = None,
     as_json: o.Json = False,
 ) -> None:
     """Build a LEMAS test list and gather its audio."""
     from harness.cli.bars import Bars
     from harness.cli.terminal import say_outcome
+    from harness.inputs.lemas_manifests import REPRODUCTION
     from harness.workflows import preparing
 
-    path = preparing.prepare(benchmark, out, folder=folder, seed=seed, progress=Bars())
-    say_outcome(as_json, {"list": path}, f"Wrote {path}. Score it with the manifest {benchmark} and --data {out}.")
+    path = preparing.prepare(benchmark, out, folder=folder, seed=seed, rows=rows, system=system, progress=Bars())
+    has_own_manifest = rows is not None or system is not None
+    manifest = out / REPRODUCTION if has_own_manifest else f"{benchmark} and --data {out}"
+    say_outcome(as_json, {"list": path}, f"Wrote {path}. Score it with the manifest {manifest}.")
 
 
 @commands.command(epilog="Example: speech-harness listen edits.yaml --out listening-test")

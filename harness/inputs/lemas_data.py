@@ -3,7 +3,8 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice, product
 from pathlib import Path
 
 from harness.errors import BadInput
@@ -70,14 +71,31 @@ def prompt_path(utterance: ListRow) -> str:
     return f"prompts/{utterance['key']}{Path(utterance['file_name']).suffix}"
 
 
-def crossed_rows(utterances: Collection[ListRow]) -> Iterator[ListRow]:
-    """Every prompt with every text."""
-    for target in utterances:
-        for prompt in utterances:
-            yield {
-                "id": f"{prompt['key']}--{target['key']}",
-                "language": target["key"][:2],
-                "text": target["txt"],
-                "prompt": prompt_path(prompt),
-                "prompt_text": prompt["txt"],
-            }
+def balanced_pairs(languages: int) -> Iterator[tuple[int, int]]:
+    """Every pair of a text and a prompt, by their places among the drawn utterances, in an order that keeps balance.
+
+    Each ten pairs have a text and a prompt in each language. Each hundred have each text, each prompt and each pair
+    of languages once, and one prompt with its own text, as in the whole list.
+    """
+    size = UTTERANCES_PER_LANGUAGE
+    for utterance_shift, language_shift, text, language in product(
+        range(size), range(languages), range(size), range(languages)
+    ):
+        prompt_language = (language + text + language_shift) % languages
+        prompt = (language + utterance_shift + language_shift) % size
+        yield language * size + text, prompt_language * size + prompt
+
+
+def crossed_rows(utterances: Sequence[ListRow], rows: int | None = None) -> Iterator[ListRow]:
+    """Every prompt with every text, or a balanced part of that with `rows` rows."""
+    pairs = balanced_pairs(len(utterances) // UTTERANCES_PER_LANGUAGE)
+    for target_place, prompt_place in sorted(islice(pairs, rows)):
+        target = utterances[target_place]
+        prompt = utterances[prompt_place]
+        yield {
+            "id": f"{prompt['key']}--{target['key']}",
+            "language": target["key"][:2],
+            "text": target["txt"],
+            "prompt": prompt_path(prompt),
+            "prompt_text": prompt["txt"],
+        }

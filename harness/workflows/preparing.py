@@ -11,6 +11,7 @@ from harness.errors import BadInput, CheckFailed, OutOfReach
 from harness.files import SHIPPED, sha256_file
 from harness.inputs import lemas_data
 from harness.inputs.checksums import read_checksums
+from harness.inputs.lemas_manifests import reproduction_manifests
 from harness.inputs.manifests import read_manifest
 from harness.progress import QUIET, Progress
 from harness.writing import write_atomically
@@ -23,28 +24,46 @@ DEMO_ADDRESS = (
 
 
 def prepare(
-    benchmark: str, out: PathLike, *, folder: PathLike | None = None, seed: int = 0, progress: Progress = QUIET
+    benchmark: str,
+    out: PathLike,
+    *,
+    folder: PathLike | None = None,
+    seed: int = 0,
+    rows: int | None = None,
+    system: str | None = None,
+    progress: Progress = QUIET,
 ) -> Path:
-    """Fill `out` for the shipped manifest of this name, from a local `folder`. Returns the list's path."""
+    """Fill `out` for the shipped manifest of this name, from a local `folder`. Returns the list's path.
+
+    For `lemas`, `rows` takes a balanced part of the list, and `system` names the one of the paper's systems that is
+    to be generated. With either, `out` also gets manifests of its own.
+    """
     if benchmark not in BENCHMARKS:
         raise BadInput(f"There is nothing to prepare for {benchmark}. Give one of: {', '.join(BENCHMARKS)}.")
+    own_manifests = {}
+    if rows is not None or system is not None:
+        if benchmark != "lemas":
+            raise BadInput("--rows and --system go with the benchmark lemas.")
+        own_manifests = reproduction_manifests(rows, system)
     source, target = None if folder is None else Path(folder), Path(out)
     if source is not None and not source.is_dir():
         raise OutOfReach(f"{source}: no such folder. Give --from your copy of the LEMAS files.")
-    rows: Iterable[lemas_data.ListRow]
+    listed: Iterable[lemas_data.ListRow]
     if benchmark == "lemas-demo":
-        rows = _demo(source and _below(source, "tts_examples"), target, progress)
+        listed = _demo(source and _below(source, "tts_examples"), target, progress)
     elif source is None:
         needed = (
             "the dataset LEMAS-Project/LEMAS-Dataset-eval" if benchmark == "lemas" else "the authors' edit_examples"
         )
         raise BadInput(f"prepare {benchmark} needs --from DIR, a local copy of {needed}.")
     elif benchmark == "lemas":
-        rows = _benchmark(_below(source, "eval"), target, seed)
+        listed = _benchmark(_below(source, "eval"), target, seed, rows)
     else:
-        rows = _edits(_below(source, "edit_examples"), target)
+        listed = _edits(_below(source, "edit_examples"), target)
     path = target / read_manifest(SHIPPED / "manifests" / f"{benchmark}.yaml").manifest.lists[None].utterances
-    _put("".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), path)
+    _put("".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in listed).encode(), path)
+    for name, text in own_manifests.items():
+        _put(text.encode(), target / name)
     return path
 
 
@@ -66,11 +85,11 @@ def _read(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _benchmark(source: Path, target: Path, seed: int) -> Iterable[lemas_data.ListRow]:
+def _benchmark(source: Path, target: Path, seed: int, rows: int | None) -> Iterable[lemas_data.ListRow]:
     drawn = lemas_data.draw_utterances(source / "metadata.jsonl", PROTOCOLS["lemas/1"].languages, seed)
     for utterance in drawn:
         _put(_read(source / utterance["file_name"]), target / lemas_data.prompt_path(utterance))
-    return lemas_data.crossed_rows(drawn)
+    return lemas_data.crossed_rows(drawn, rows)
 
 
 def _edits(source: Path, target: Path) -> Iterable[lemas_data.ListRow]:
