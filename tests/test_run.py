@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from harness import api
 from tests.conftest import keep_rows, write_manifest
-from tests.support.bundles import assert_same_rows
+from tests.support.bundles import assert_same_rows, failed_checks, resealed
 from tests.support.paths import SAMPLE
 
 
@@ -234,3 +234,17 @@ def test_scored_plus_excluded_is_listed(scored, tmp_path_factory, fates):
         (fates.count("whole"), 10 - fates.count("whole"))
     }
     assert (bundle.results.status == "incomplete") == bool({"missing", "cut"} & set(fates))
+
+
+def test_a_manifest_pins_a_model_by_name_and_hash_and_verify_holds_the_bundle_to_it(cli, data, scored, key, tmp_path):
+    keep_rows(data, "plain")
+    digest = scored.bundle.provenance.models["speaker"].sha256
+    models = {"speaker": {"name": "ge2e", "sha256": digest}, "asr": {"sha256": digest}}
+    bundle = api.run(write_manifest(data, models=models), metrics=["sim"])
+    assert bundle.provenance.models["speaker"].name == "ge2e"
+    forged = resealed(bundle, tmp_path / "b", key, manifest=lambda text: text.replace(digest, "a" * 64))
+    assert failed_checks(forged) == ["models"]
+    cli("pin", data / "paper.yaml")
+    assert "--model asr=hf:FOLDER" in cli("check", data / "paper.yaml", code=2).err
+    write_manifest(data, models={"speaker": {"name": "ge2e", "sha256": "a" * 64}})
+    run(cli, data, "--metrics", "sim", code=1)

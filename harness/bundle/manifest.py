@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
+from harness.bundle.model_spec import ModelSpec
 from harness.bundle.names import CONTROL_CHARACTER, clean_id, language_code
 from harness.bundle.provenance import LicenceNote
 from harness.bundle.rows import Recording
@@ -134,6 +135,7 @@ class Manifest(Record):
     sets: dict[SetName, ListSpec] = {}
     systems: dict[Words, SystemSpec] = {}  # A run needs some, which --system may give.
     generation: dict[Words, dict[Words, str]] = {}  # By system: how it was run, on the author's word.
+    models: dict[Words, ModelSpec] = {}  # By role, in the place of the protocol's.
     checksums: RelativePath | None = None
     exclude: tuple[ExclusionRule, ...] = ()
     settings: dict[Words, Words] = {}

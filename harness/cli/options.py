@@ -30,7 +30,7 @@ Models = Annotated[str, Option("--models", metavar="official|small", help="Small
 Metrics = Annotated[str | None, Option("--metrics", metavar="wer,sim", help="In place of the protocol's metrics.")]
 Model = Annotated[
     list[str] | None,
-    Option("--model", metavar="ROLE=NAME[@PATH]", help="Another pin, or your own weights for its architecture."),
+    Option("--model", metavar="ROLE=NAME[@PATH]", help="Another pin, your own weights for it, or asr=hf:OWNER/NAME."),
 ]
 Device = Annotated[str, Option("--device", metavar="DEVICE", help="auto, cpu, cuda, or several: cuda:0,cuda:1.")]
 Precision = Annotated[

@@ -71,7 +71,9 @@ def score(
     audio: Annotated[Path, Argument(metavar="AUDIO_DIR", help="Holds ID.wav (or .flac, .mp3, .ogg) for each row.")],
     out: o.Out,
     language: o.Language = None,
-    protocol: Annotated[str, Option("--protocol", metavar="NAME", help="Such as seed-tts, lemas or cv3.")] = "seed-tts",
+    protocol: Annotated[
+        str, Option("--protocol", metavar="NAME", help="Such as seed-tts, cv3 or general.")
+    ] = "seed-tts",
     name: Annotated[str | None, Option("--name", metavar="NAME", help="The system's.  [default: system]")] = None,
     data: o.Data = None,
     models: o.Models = "official",
@@ -119,6 +121,7 @@ def check(
     sets: o.Sets = None,
     models: o.Models = "official",
     metrics: o.Metrics = None,
+    model: o.Model = None,
     as_json: o.Json = False,
 ) -> None:
     """List every problem with the inputs; loads no model."""
@@ -127,7 +130,14 @@ def check(
     from harness.workflows import checking
 
     found = checking.check(
-        manifest, data=data, systems=system or (), sets=sets, models=models, metrics=metrics, progress=Bars()
+        manifest,
+        data=data,
+        systems=system or (),
+        sets=sets,
+        models=models,
+        metrics=metrics,
+        model=model or (),
+        progress=Bars(),
     )
     show_check(found, as_json)
     raise Exit(CheckFailed.exit_code if found.mismatches else INCOMPLETE_EXIT_CODE if found.problems else 0)

@@ -15,7 +15,7 @@ from harness.container.launcher import launched_by
 from harness.engine.plan import Plan
 from harness.engine.scoring import Scored
 from harness.installation import code_sha256, commit, package_versions
-from harness.models.store.model_store import pin_named
+from harness.models.store.choices import licence_note
 
 _CONVERTER_NOTE = records.LicenceNote(
     covers="zhconv",
@@ -60,8 +60,8 @@ def run_record(scored: Scored, shard: records.Shard | None = None) -> records.Ru
 def _licence_notes(plan: Plan, models: Mapping[str, ModelRecord], rows: Sequence[Row]) -> list[records.LicenceNote]:
     covers = f"protocol {tables.without_revision(plan.protocol_revision)}"
     notes = [records.LicenceNote(covers=covers, licence=plan.protocol.licence, note=plan.protocol.origin)]
-    for pin in map(pin_named, sorted({model.name for model in models.values()})):
-        notes.append(records.LicenceNote(covers=f"model {pin.name}", licence=pin.licence, note=pin.licence_note))
+    by_name = {model.name: model for model in models.values()}
+    notes += [licence_note(by_name[name]) for name in sorted(by_name)]
     if any(row.transcript is not None and plan.languages[row.language].simplified for row in rows):
         notes.append(_CONVERTER_NOTE)
     return notes

@@ -27,7 +27,7 @@ from harness.locating.evaluation import Evaluation
 from harness.locating.listed import AbsentFiles
 from harness.locating.rows import locate_rows
 from harness.locating.takes import SystemTakes
-from harness.models.store.choices import ModelChoice
+from harness.models.store.choices import ModelChoice, with_manifest_models
 from harness.progress import Progress
 
 Lists = Mapping[str | None, UtteranceList]
@@ -82,8 +82,9 @@ def preflight(
     progress: Progress,
     shard: Shard | None = None,
     every_file: bool = False,
+    with_models: bool = True,
 ) -> Preflight:
-    """`every_file` also finds the files that only other metrics would read."""
+    """`every_file` also finds the files that only other metrics would read. Choosing models may ask the Hub."""
     manifest = evaluation.manifest
     lists = read_lists(manifest, evaluation.data)
     require_sound_manifest(manifest, evaluation.with_every_set or manifest, lists | _lists_left_out(evaluation))
@@ -104,8 +105,7 @@ def preflight(
             progress.note(f"{path}: its IDs, texts or prompts are not those of {meant}, so it counts as your own list.")
     found = locate_rows(evaluation, lists, plan, FILE_KINDS if every_file else (), progress)
     located = found.rows
-    choices = choose_models(plan.protocol, plan.roles(located), selection.models, selection.chosen)
-    require_languages(plan, choices, located)
+    choices = _choices(manifest, selection, plan, located) if with_models else {}
     sets = []
     for set_name, utterances in lists.items():
         labels = {each.system: each.labels for each in found.takes if each.set == set_name and each.labels}
@@ -125,6 +125,17 @@ def preflight(
         own = {(name, entry.utterance.id) for name in lists for entry in shard.share_of(lists[name].entries)}
         located = [row for row in located if (row.set, row.utterance.id) in own]
     return Preflight(lists, plan, choices, located, sets, found.takes, found.absent, neighbours)
+
+
+def _choices(
+    manifest: Manifest, selection: Selection, plan: Plan, rows: Sequence[LocatedRow]
+) -> dict[str, ModelChoice]:
+    roles = plan.roles(rows)
+    unused_roles = tables.ROLES.keys() - set(roles)
+    pinned = {role: spec for role, spec in manifest.models.items() if role not in unused_roles}
+    choices = choose_models(plan.protocol, roles, selection.models, with_manifest_models(pinned, selection.chosen))
+    require_languages(plan, choices, rows)
+    return choices
 
 
 def require_fitting_script(path: Path, utterances: UtteranceList, metrics: Collection[str]) -> None:

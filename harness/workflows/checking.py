@@ -87,11 +87,12 @@ def check(
     sets: Names | None = None,
     models: str = "official",
     metrics: Names | None = None,
+    model: Names = (),
     progress: Progress = QUIET,
 ) -> InputCheck:
     """Find what a run would refuse, exclude or flag in the inputs."""
     evaluation = open_evaluation(manifest, data, systems, sets)
-    found = preflight(evaluation, Selection.parse(models, metrics, ()), progress)
+    found = preflight(evaluation, Selection.parse(models, metrics, model), progress)
     rows = inspect_rows(found.located, progress)
     bare = with_copy_flags([without_scores(row) for row in rows])
     rated = RatingsFiles.read(evaluation.manifest.ratings, evaluation.data)
@@ -157,7 +158,7 @@ def pin(manifest: PathLike, *, data: PathLike | None = None, progress: Progress 
     if file.is_shipped:
         raise BadInput(f"This manifest ships with the tool. Copy {file.path} beside your data, and pin the copy.")
     evaluation = evaluation_of(file, data)
-    found = preflight(evaluation, Selection(), progress, every_file=True)
+    found = preflight(evaluation, Selection(), progress, every_file=True, with_models=False)
     rated = RatingsFiles.read(evaluation.manifest.ratings, evaluation.data)
     hashes, _ = input_hashes(evaluation, found, inspect_rows(found.located, progress), rated)
     present = {path: digest for path, digest in hashes.items() if digest}

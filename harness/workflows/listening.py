@@ -27,7 +27,7 @@ def listen(
 ) -> Path:
     """Write a test of a manifest's systems into a folder. Returns the page's path."""
     evaluation = open_evaluation(manifest, data, systems)
-    found = preflight(evaluation, Selection(), progress)
+    found = preflight(evaluation, Selection(), progress, with_models=False)
     rows, _ = checked_inputs(evaluation, found, progress, with_ratings=False)
     trials, left_out = make_trials(rows, ExclusionIndex(evaluation.manifest.exclude), seed)
     if left_out:

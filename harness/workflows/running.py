@@ -139,6 +139,7 @@ def execute_on(
     if manifest.ratings:
         bare = [without_scores(row) for row in unscored]
         ratings = rated.matched(bare, listening_test_id(bare))
+    executor.require_devices(found.choices.values())
     models = provide(found.choices)
     scored = score_rows(unscored, found.plan, models, ExclusionIndex(manifest.exclude), executor)
     rows = with_copy_flags(scored.rows)
@@ -167,9 +168,15 @@ def _in_container(manifest: PathLike, request: RunRequest, progress: Progress) -
     named = [evaluation.data.locate(spec.utterances) for spec in evaluation.manifest.lists.values()]
     named += map(evaluation.data.locate, evaluation.manifest.ratings)
     named += paths_that_show_takes(found.takes)
+    # The container cannot ask the Hub what the manifest's models are, so it is given the answers.
+    pinned = {role: choice for role, choice in found.choices.items() if role in evaluation.manifest.models}
+    inside = {
+        "executor": request.executor.model_copy(update={"device": device}),
+        "selection": selection.model_copy(update={"chosen": {**selection.chosen, **pinned}}),
+    }
     files = launch(
         "run",
-        request.model_copy(update={"executor": request.executor.model_copy(update={"device": device})}),
+        request.model_copy(update=inside),
         readable_paths(evaluation.data, named, found.located, found.choices.values(), evaluation.checksums),
         pins_in_image(found.choices.values()),
         device,

@@ -32,6 +32,10 @@ def _against_the_manifest(facts: Facts) -> Iterator[Failure]:
         recorded = provenance.settings.get(name)  # A setting that bears on no scored metric is not recorded.
         if recorded is not None and chosen not in (recorded, tables.without_revision(recorded)):
             yield Failure(f"{PROVENANCE}: its setting {name} is not that of {MANIFEST}")
+    for role, spec in manifest.models.items():
+        model = provenance.models.get(role)  # A role that no scored metric needs is not recorded.
+        if model is not None and spec.sha256 not in (None, model.sha256):
+            yield Failure(f"{PROVENANCE}: the files recorded for {role} are not those that {MANIFEST} pins")
     if provenance.inputs_pinned != (manifest.checksums is not None):
         yield Failure(f"{PROVENANCE}: it and {MANIFEST} disagree on whether the inputs were pinned")
 
