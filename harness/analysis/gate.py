@@ -20,22 +20,20 @@ class GateFinding(Record):
     about: str
 
 
-def parse_margins(written: str | Mapping[str, float]) -> dict[str, float]:
+def parse_margins(written: str | Mapping[str, float], option: str = "--fail-if-worse") -> dict[str, float]:
     """As `wer=0.2,sim=0.005`, in the units of the tables."""
     pairs = [part.partition("=")[::2] for part in written.split(",")] if isinstance(written, str) else written.items()
     margins = {}
     for name, text in pairs:
         metric = name.strip().lower()
         if metric in margins:
-            raise BadInput(f"--fail-if-worse names {metric} twice. Give it one margin.")
+            raise BadInput(f"{option} names {metric} twice. Give it one margin.")
         try:
             margins[metric] = float(text)
         except ValueError:
             margins[metric] = math.nan
         if not 0 <= margins[metric] < math.inf:
-            raise BadInput(
-                f"--fail-if-worse: give {metric or 'each metric'} a margin from 0 up, as in wer=0.2,sim=0.005."
-            )
+            raise BadInput(f"{option}: give {metric or 'each metric'} a margin from 0 up, as in wer=0.2,sim=0.005.")
     return margins
 
 
