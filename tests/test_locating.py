@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import pyarrow.parquet
 import pytest
 import soundfile
 from hypothesis import given, settings
@@ -361,3 +362,41 @@ def test_honest_shards_merge_from_copies_after_a_mending_and_with_only_their_own
     work.takes(["node2/seed0", "node3/seed5"], "bdf")
     assert "nothing shows that all of it is from one checkpoint" in shards("node1/seed*", "node2/seed*")
     assert "is seed0 in" in shards(None, "node3/seed*", code=2)
+
+
+def test_a_list_with_other_column_names_is_run_and_its_bundle_tells_an_audit_how_to_read_it(cli, work, tmp_path):
+    (work.folder / "odd.csv").write_text("k,words,who\na,One.,lj.wav\nb,Two.,lj.wav\n")
+    work.takes(["out"], "ab")
+    columns = "id=k,text=words,prompt=who"
+    words = ["score", work.folder / "odd.csv", work.folder / "out", "--language", "en", *SIM_OPTIONS]
+    cli(*words, "--columns", columns, "--list-format", "table", "--out", tmp_path / "b")
+    scored = api.load(tmp_path / "b")
+    assert [row.text for row in scored.rows] == ["One.", "Two."]
+    cli("audit", tmp_path / "b", "--data", work.folder, "--sample", 1)
+
+    spec = {"utterances": "odd.csv", "language": "en"}
+    mapping = {"id": "k", "text": "words", "prompt": "who"}
+    write_manifest(work.folder, utterances=None, language=None, sets={"en": spec}, columns=mapping)
+    assert work.run("out").value("sim") == scored.value("sim")
+    write_manifest(work.folder, utterances=None, language=None, sets={"en": spec | {"columns": {"id": "none"}}})
+    cli("check", work.manifest, "--system=ours=out", code=2)
+    cli("check", work.manifest, "--system=ours=out", "--columns", columns)
+    assert work.run("out", columns=mapping).manifest.lists["en"].columns == mapping
+
+
+def test_prompts_inside_a_parquet_list_are_scored_pinned_audited_and_exported(cli, work, tmp_path):
+    work.list("ab")
+    work.takes(["out"], "ab")
+    expected = work.run("out").value("sim")
+    prompt = {"bytes": (work.folder / "lj.wav").read_bytes(), "path": "lj.wav"}
+    (work.folder / "lj.wav").unlink()
+    table = pyarrow.Table.from_pylist([{"id": each, "text": f"Text {each}.", "prompt": prompt} for each in "ab"])
+    pyarrow.parquet.write_table(table, work.folder / "test.parquet")
+    write_manifest(work.folder, utterances="test.parquet", systems={"ours": "out"})
+    assert api.pin(work.manifest).files == 3
+    bundle = work.run(out=tmp_path / "b")
+    assert bundle.value("sim") == expected
+    assert re.fullmatch(r"test\.parquet/.*/lj\.wav", bundle.rows[0].inputs["prompt"].path)
+    cli("audit", tmp_path / "b", "--data", work.folder, "--sample", 1)
+    cli("export", tmp_path / "b", "--format", "html", "--data", work.folder)
+    assert bundle.rows[0].sha256_of("prompt") in (tmp_path / "b.html").read_text("utf-8")

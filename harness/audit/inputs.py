@@ -19,8 +19,8 @@ from harness.files import sha256_bytes
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import LocatedRow
 from harness.inputs.listed_files import FileRef, ListedFiles
-from harness.inputs.utterances import Entry
-from harness.locating.listed import FilesByEntry
+from harness.inputs.utterances import Entry, UtteranceList
+from harness.locating.listed import FilesByEntry, embedded_file
 from harness.locating.recorded import NOT_FOUND, RecordedFiles, entries_of
 from harness.locating.rows import recorded_files
 
@@ -61,13 +61,19 @@ def find_inputs(
     places = []
     for test_set in bundle.provenance.sets:
         rows = rows_by_set[test_set.name]
-        entries, list_path = _read_list(bundle, test_set, files, own_lists.get(test_set.name), found)
+        utterances, list_path = _read_list(bundle, test_set, files, own_lists.get(test_set.name), found)
+        entries = utterances.entries
         if bundle.provenance.shard:
             entries = list(bundle.provenance.shard.share_of(entries))
         kinds = plan.files_read(test_set.name) | {row.recording for row in rows if row.recording}
         listed: FilesByEntry = [{} for _ in entries]
         if list_path and not bundle.provenance.imported:
             listed = _listed_files(entries, rows, kinds, list_path, data, files, found.notes)
+            compared = kinds | plan.files_compared(test_set.name)
+            for entry, own_files in zip(entries, listed, strict=True):
+                for kind in sorted(entry.embedded & compared):
+                    list_name = bundle.manifest.lists[test_set.name].utterances
+                    own_files[kind] = embedded_file(list_name, utterances, entry.paths[kind])
         for (system, take), own in grouped(rows, lambda row: (row.system, row.take)).items():
             if system not in systems:
                 continue
@@ -100,27 +106,24 @@ def _folders_of(entries: Sequence[Entry], generated: FilesByEntry) -> str:
 
 def _read_list(
     bundle: Contents, test_set: SetRecord, files: RecordedFiles, own: Path | None, found: AuditInputs
-) -> tuple[list[Entry], Path | None]:
+) -> tuple[UtteranceList, Path | None]:
     named = bundle.manifest.lists[test_set.name].utterances
     path = own or files.list_file(named, test_set.sha256)
     if path is None and not bundle.provenance.imported:
         raise OutOfReach(f"The bundle's list, {named}, is not under --data. Give your copy with --list.")
     if path is None:
         rows = bundle.rows_by_set()[test_set.name]
-        entries, known, file, digest = (
-            entries_of(rows),
-            recognised(listed_in(rows)),
-            "the bundle's rows",
-            test_set.sha256,
-        )
+        utterances = UtteranceList(entries_of(rows), test_set.sha256, ignored_columns=[])
+        known = recognised(listed_in(rows))
+        file = "the bundle's rows"
     else:
         utterances = read_set_list(bundle.manifest, test_set.name, path, tables.PROTOCOLS[bundle.provenance.protocol])
-        entries, known, digest = utterances.entries, recognised(utterances.listed), utterances.sha256
+        known = recognised(utterances.listed)
         file = own.name if own else named
         found.list_paths.append(path)
         if own is None and test_set.sha256 not in _hashes_with_any_line_ends(path):
             found.faults.append(
-                f"{named}: the bundle has the SHA-256 {test_set.sha256}, and you have {digest}. "
+                f"{named}: the bundle has the SHA-256 {test_set.sha256}, and you have {utterances.sha256}. "
                 "If you know that your list is the right one, name it with --list"
             )
     found.lists.append(
@@ -128,12 +131,12 @@ def _read_list(
             set=test_set.name,
             file=file,
             named_by="the auditor" if own else "the bundle",
-            sha256=digest,
-            rows=len(entries),
+            sha256=utterances.sha256,
+            rows=len(utterances.entries),
             known_list=tables.KNOWN_LISTS[known].title if known else None,
         )
     )
-    return entries, path
+    return utterances, path
 
 
 def _hashes_with_any_line_ends(path: Path) -> set[str]:
@@ -164,6 +167,8 @@ def _listed_files(
         own = {}
         row = claimed.get(entry.utterance.id)
         for kind, written in entry.paths.items():
+            if kind in entry.embedded:
+                continue
             recorded = row.inputs.get(kind) if row else None
             named = beside.find(written)
             name = recorded.path if recorded else named.path

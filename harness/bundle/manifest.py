@@ -94,6 +94,8 @@ class ListSpec(Record):
     language: Language | None = None
     rows: Annotated[int, Field(gt=0)] | None = None
     known_list: Words | None = None  # The recognised list that this is meant to be.
+    columns: dict[Words, str] = {}  # The file's name for each of our columns that it calls something else.
+    list_format: Words | None = None
 
 
 class SystemSpec(Record):
@@ -132,6 +134,8 @@ class Manifest(Record):
     language: Language | None = None
     rows: Annotated[int, Field(gt=0)] | None = None
     known_list: Words | None = None
+    columns: dict[Words, str] = {}  # These two serve every set that does not have its own.
+    list_format: Words | None = None
     sets: dict[SetName, ListSpec] = {}
     systems: dict[Words, SystemSpec] = {}  # A run needs some, which --system may give.
     generation: dict[Words, dict[Words, str]] = {}  # By system: how it was run, on the author's word.
@@ -154,10 +158,14 @@ class Manifest(Record):
     @property
     def lists(self) -> dict[str | None, ListSpec]:
         """By set. Without `sets`, there is one, named None."""
-        if self.utterances is None:
-            return {name: spec for name, spec in self.sets.items()}  # noqa: C416
-        fields = {"language": self.language, "rows": self.rows, "known_list": self.known_list}
-        return {None: ListSpec(utterances=self.utterances, **fields)}
+        if self.utterances is not None:
+            fields = {name: getattr(self, name) for name in ListSpec.model_fields}
+            return {None: ListSpec(**fields)}
+        lists: dict[str | None, ListSpec] = {}
+        for name, spec in self.sets.items():
+            reading = {"columns": spec.columns or self.columns, "list_format": spec.list_format or self.list_format}
+            lists[name] = spec.model_copy(update=reading)
+        return lists
 
 
 def parse_manifest(text: str, name: Path | str) -> Manifest:

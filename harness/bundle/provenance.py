@@ -182,6 +182,9 @@ class Provenance(Record):
     def is_authors_metric(self, name: str) -> bool:
         return name in (self.plugins or ()) or name in self.stated_metrics
 
+    def set_named(self, name: str | None) -> SetRecord:
+        return next(test_set for test_set in self.sets if test_set.name == name)
+
     @property
     def shard(self) -> Shard | None:
         """Which part of a run this is, unless it is a whole one."""

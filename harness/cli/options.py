@@ -25,6 +25,12 @@ Found = Annotated[
     Option("--system", metavar="NAME[=FOLDER]", help="Only this system, and where its audio is; repeatable."),
 ]
 Sets = Annotated[str | None, Option("--sets", metavar="en,zh", help="Only these of the manifest's sets.")]
+Columns = Annotated[
+    str | None, Option("--columns", metavar="id=A,text=B,prompt=C", help="What the list calls our columns.")
+]
+ListFormat = Annotated[
+    str | None, Option("--list-format", metavar="NAME", help="The list's layout, where its name and rows do not tell.")
+]
 Language = Annotated[str | None, Option("--language", metavar="en", help="For rows that name none.")]
 Models = Annotated[str, Option("--models", metavar="official|small", help="Small models are not comparable.")]
 Metrics = Annotated[str | None, Option("--metrics", metavar="wer,sim", help="In place of the protocol's metrics.")]

@@ -20,9 +20,10 @@ from harness.inputs.checksums import mismatches, read_checksums
 from harness.inputs.data_folder import DataFolder
 from harness.inputs.dataset import LocatedRow, UnscoredRow
 from harness.inputs.input_files import FILE_KINDS
+from harness.inputs.manifests import read_list_as
 from harness.inputs.other_lists import side_files
 from harness.inputs.ratings import RatingsFiles
-from harness.inputs.utterances import UtteranceList, read_list
+from harness.inputs.utterances import UtteranceList
 from harness.locating.evaluation import Evaluation
 from harness.locating.listed import AbsentFiles
 from harness.locating.rows import locate_rows
@@ -47,7 +48,7 @@ class Preflight:
 
 def read_set_list(manifest: Manifest, set_name: str | None, path: Path, protocol: tables.Protocol) -> UtteranceList:
     compose = settings_under(protocol, manifest.settings)["list.accents"] == "composed"
-    return read_list(path, manifest.lists[set_name].language, protocol.languages, compose)
+    return read_list_as(manifest.lists[set_name], path, protocol.languages, compose)
 
 
 def read_lists(manifest: Manifest, data: DataFolder) -> dict[str | None, UtteranceList]:
@@ -180,10 +181,15 @@ def input_hashes(
     for path, digest in ratings.hashes.items():
         enter(path, digest)
     kinds_read = {set_name: found.plan.files_read(set_name) for set_name in found.lists}
-    files = {(f.location, f.sha256, kind in kinds_read[row.set]) for row in rows for kind, f in row.files.items()}
+    # A list's own hash covers the audio inside it.
+    inside_lists = tuple(f"{spec.utterances}/" for spec in evaluation.manifest.lists.values())
+    files = set()
+    for row in rows:
+        for kind, file in row.files.items():
+            if isinstance(file.location, Path) and not file.path.startswith(inside_lists):
+                files.add((file.location, file.sha256, kind in kinds_read[row.set]))
     for location, sha256, is_read in sorted(files, key=str):
-        if isinstance(location, Path):
-            enter(location, sha256, is_read)
+        enter(location, sha256, is_read)
     return hashes, hashes.keys() - read
 
 

@@ -1,14 +1,16 @@
 """Manifests on disk: the user's own, and those that ship."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from harness.bundle.manifest import MOST_MANIFEST_BYTES, Manifest, parse_manifest
+from harness.bundle.manifest import MOST_MANIFEST_BYTES, ListSpec, Manifest, parse_manifest
 from harness.errors import BadInput
 from harness.files import SHIPPED, decode_text, read_limited
+from harness.inputs.utterances import UtteranceList, read_list
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ def read_manifest(path_or_name: Path | str) -> ManifestFile:
         raise BadInput(f"{path}: no such manifest. Give a path, or one of: {', '.join(shipped_manifests())}.")
     text = decode_text(read_limited(path, MOST_MANIFEST_BYTES), path)
     return ManifestFile(parse_manifest(text, path), text, path)
+
+
+def read_list_as(spec: ListSpec, path: Path, languages: Collection[str], compose: bool) -> UtteranceList:
+    """Read a list, or someone's own copy of it, in the way that the manifest says."""
+    return read_list(path, spec.language, languages, compose, columns=spec.columns, list_format=spec.list_format)
 
 
 def shipped_manifests() -> list[str]:

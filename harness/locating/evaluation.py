@@ -8,6 +8,7 @@ from typing import Any
 from harness.arguments import Names, PathLike, as_list, as_path, split_names
 from harness.bundle.manifest import Manifest, parse_document, parse_manifest
 from harness.errors import BadInput
+from harness.inputs.columns import Columns, parse_columns
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.manifests import ManifestFile, manifest_text, read_manifest
 from harness.inputs.system_folders import ID, SET, WILDCARD
@@ -34,15 +35,26 @@ class Evaluation(Record):
 
 
 def open_evaluation(
-    manifest: PathLike, data: PathLike | None = None, systems: Names = (), sets: Names | None = None
+    manifest: PathLike,
+    data: PathLike | None = None,
+    systems: Names = (),
+    sets: Names | None = None,
+    columns: str | Columns | None = None,
 ) -> Evaluation:
-    return evaluation_of(read_manifest(as_path(manifest, "The manifest")), data, systems, sets)
+    return evaluation_of(read_manifest(as_path(manifest, "The manifest")), data, systems, sets, columns)
 
 
 def evaluation_of(
-    file: ManifestFile, data: PathLike | None, systems: Names = (), sets: Names | None = None
+    file: ManifestFile,
+    data: PathLike | None,
+    systems: Names = (),
+    sets: Names | None = None,
+    columns: str | Columns | None = None,
 ) -> Evaluation:
-    """`systems` replace the manifest's, and `sets` picks some of its sets. One that ships has no data beside it."""
+    """`systems` and `columns` replace the manifest's, and `sets` picks some of its sets.
+
+    A manifest that ships has no data beside it, so its paths start at the current folder.
+    """
     folder = absolute(file.path).parent
     root = Path.cwd() if file.is_shipped else folder
     if data is not None:
@@ -52,8 +64,10 @@ def evaluation_of(
     text = file.text
     manifest = file.manifest
     given = parse_system_folders(as_list(systems))
-    if given or sets:
+    if given or sets or columns:
         document = parse_document(text, file.path)
+        if columns:
+            _replace_columns(document, parse_columns(columns))
         if sets:
             _keep_sets(document, split_names(sets) or [])
             left_out = manifest.sets.keys() - document["sets"].keys()
@@ -73,7 +87,14 @@ def evaluation_of(
 
 
 def evaluation_of_folder(
-    utterances: PathLike, audio: PathLike, language: str | None, protocol: str, name: str, data: PathLike | None
+    utterances: PathLike,
+    audio: PathLike,
+    language: str | None,
+    protocol: str,
+    name: str,
+    data: PathLike | None,
+    columns: str | Columns | None = None,
+    list_format: str | None = None,
 ) -> Evaluation:
     """For one system and one list, with no manifest."""
     list_path = absolute(as_path(utterances, "The list"))
@@ -87,7 +108,15 @@ def evaluation_of_folder(
     data_folder = DataFolder.at(list_path.parent if data is None else as_path(data, "--data"))
     if (list_name := data_folder.name_of(list_path)) is None:
         raise BadInput(f"--data {data} must hold {utterances}.")
-    document = {"format": 1, "name": name, "protocol": protocol, "utterances": list_name, "language": language}
+    document = {
+        "format": 1,
+        "name": name,
+        "protocol": protocol,
+        "utterances": list_name,
+        "language": language,
+        "columns": parse_columns(columns or {}),
+        "list_format": list_format,
+    }
     _replace_systems(document, {name: [folder]})
     text = manifest_text(document)
     return Evaluation(
@@ -116,6 +145,12 @@ def _keep_sets(document: dict[str, Any], names: Sequence[str]) -> None:
     document["sets"] = {name: spec for name, spec in sets.items() if name in names}
     for key in ("exclude", "claims"):
         document[key] = [entry for entry in document.get(key, []) if entry.get("set") in (None, *names)]
+
+
+def _replace_columns(document: dict[str, Any], columns: Columns) -> None:
+    document["columns"] = columns
+    for spec in document.get("sets", {}).values():
+        spec.pop("columns", None)
 
 
 def _replace_systems(document: dict[str, Any], given: Mapping[str, Sequence[str]]) -> None:

@@ -33,12 +33,17 @@ def files_named_by(
 ) -> FilesByEntry:
     """Every file of these `kinds`, even if it is missing, and those of the kinds `if_present` that are there."""
     list_path = evaluation.list_path(set_name)
+    list_name = evaluation.manifest.lists[set_name].utterances
     working_folder = evaluation.working_folder
     files = ListedFiles(list_path, evaluation.data, [working_folder] if working_folder else [])
     listed: FilesByEntry = []
     for entry in utterances.entries:
         own = {}
         for kind, written in entry.paths.items():
+            if kind in entry.embedded:
+                if kind in kinds or kind in if_present:
+                    own[kind] = embedded_file(list_name, utterances, written)
+                continue
             is_allowed = working_folder is not None or files.is_inside_data(written)
             if kind in kinds and not is_allowed:
                 raise LineFault(
@@ -51,6 +56,11 @@ def files_named_by(
                 own[kind] = files.find(written)
         listed.append(own)
     return listed
+
+
+def embedded_file(list_name: str, utterances: UtteranceList, written: str) -> FileRef:
+    """Audio inside a Parquet or Arrow list is recorded as though the list were a folder."""
+    return FileRef(f"{list_name}/{written}", utterances.unpack_audio() / written)
 
 
 def absent_files(set_name: str | None, listed: FilesByEntry) -> list[AbsentFiles]:

@@ -15,6 +15,7 @@ from harness.errors import BadInput, OutOfReach
 from harness.inputs.data_folder import DataFolder, composed
 from harness.inputs.generated import journals_in
 from harness.inputs.listed_files import FileRef
+from harness.inputs.manifests import read_list_as
 from harness.inputs.system_folders import ID, SET, Listings, Take
 from harness.inputs.utterances import Entry, Utterance
 from harness.locating.by_content import FolderSearch, Hashes
@@ -62,6 +63,8 @@ class RecordedFiles:
         self._data_search = FolderSearch([data.root], self._hashes)
         self._rows_by_take = grouped(bundle.rows, lambda row: (row.system, row.set, row.take))
         self._given_takes: dict[tuple[str, str | None], tuple[list[Take], FolderSearch]] = {}
+        self._list_names = {name: spec.utterances for name, spec in bundle.manifest.lists.items()}
+        self._unpacked: dict[str | None, FolderSearch] = {}
         self._places: dict[tuple[str, str | None, int], _Places] = {}
 
     def list_file(self, path: str, sha256: str) -> Path | None:
@@ -81,6 +84,23 @@ class RecordedFiles:
             self._hashes.matching(at_its_path, recorded), self._data_search.matching(recorded, recorded.path)
         )
         return next(found, None)
+
+    def file_inside_list(self, set_name: str | None, recorded: RowInput) -> Path | None:
+        """For audio that the set's Parquet or Arrow list holds."""
+        prefix = f"{self._list_names[set_name]}/"
+        if not recorded.path.startswith(prefix):
+            return None
+        if set_name not in self._unpacked:
+            self._unpacked[set_name] = self._unpack(set_name)
+        return next(self._unpacked[set_name].matching(recorded, recorded.path), None)
+
+    def _unpack(self, set_name: str | None) -> FolderSearch:
+        spec = self._bundle.manifest.lists[set_name]
+        path = self.list_file(spec.utterances, self._bundle.provenance.set_named(set_name).sha256)
+        if path is None:
+            raise OutOfReach(f"The bundle's list, {spec.utterances}, holds audio and is not under --data.")
+        utterances = read_list_as(spec, path, self._bundle.provenance.languages, compose=False)
+        return FolderSearch([utterances.unpack_audio()] if utterances.embedded_audio else [], self._hashes)
 
     def audio_file(self, row: Row) -> Path:
         """A row's generated audio by its hash or, if no file has that, the place where it should lie."""
@@ -136,8 +156,7 @@ class RecordedFiles:
         if key not in self._places:
             if self._given.get(row.system):
                 takes, search = self._takes_given_for(row)
-                test_set = next(each for each in self._bundle.provenance.sets if each.name == row.set)
-                is_numbered_alike = len(takes) == test_set.takes[row.system]
+                is_numbered_alike = len(takes) == self._bundle.provenance.set_named(row.set).takes[row.system]
                 expected = takes[row.take - 1] if is_numbered_alike else None
                 self._places[key] = _Places(expected, [take for take in takes if take != expected], search)
             else:

@@ -63,6 +63,7 @@ def _what_must_agree(shard: Contents) -> dict[str, str]:
     scorer = [provenance.protocol, *models, ",".join(provenance.metrics), f"scoring:{provenance.scoring_revision}"]
     return {
         "fingerprints": "|".join(scorer),
+        "plug-ins": str(provenance.plugins),
         "settings": str(provenance.settings),
         "lists": ", ".join(test_set.sha256 for test_set in provenance.sets),
         "takes": ", ".join(str(test_set.takes) for test_set in provenance.sets),

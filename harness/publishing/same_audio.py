@@ -60,6 +60,5 @@ def _agreement(viewer: Contents, owner: Contents) -> dict[TakeKey, bool]:
 
 def _label(shard: Contents, key: TakeKey) -> str | None:
     system, set_name, take = key
-    test_set = next(each for each in shard.provenance.sets if each.name == set_name)
-    labels = (test_set.take_labels or {}).get(system)
+    labels = (shard.provenance.set_named(set_name).take_labels or {}).get(system)
     return labels[take - 1] if labels else None

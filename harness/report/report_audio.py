@@ -39,9 +39,11 @@ def report_audio(
 
     def file_of(row: Row, kind: str) -> InputFile:
         recorded = row.inputs[kind]
-        is_generated = kind == "audio" and not row.recording
-        path = files.audio_file(row) if is_generated else files.listed_file(recorded)
-        file = inspect_file(recorded.path, path or NOT_FOUND)
+        if kind == "audio" and not row.recording:
+            path = files.audio_file(row)
+        else:
+            path = files.file_inside_list(row.set, recorded) or files.listed_file(recorded) or NOT_FOUND
+        file = inspect_file(recorded.path, path)
         if not file.is_recorded_as(recorded):
             name = path if file.sha256 else recorded.path
             raise CheckFailed(f"{name} is missing or is not the file that was scored. Check --data and --system.")

@@ -16,6 +16,7 @@ from harness.evaluation.preflight import Preflight, checksum_mismatches, input_h
 from harness.evaluation.request import Selection
 from harness.files import format_checksums
 from harness.inputs.checksums import read_checksums
+from harness.inputs.columns import Columns
 from harness.inputs.data_folder import DataFolder
 from harness.inputs.dataset import LocatedRow, UnscoredRow, inspect_rows, without_scores
 from harness.inputs.input_files import InputFile
@@ -85,13 +86,14 @@ def check(
     data: PathLike | None = None,
     systems: Names = (),
     sets: Names | None = None,
+    columns: str | Columns | None = None,
     models: str = "official",
     metrics: Names | None = None,
     model: Names = (),
     progress: Progress = QUIET,
 ) -> InputCheck:
     """Find what a run would refuse, exclude or flag in the inputs."""
-    evaluation = open_evaluation(manifest, data, systems, sets)
+    evaluation = open_evaluation(manifest, data, systems, sets, columns)
     found = preflight(evaluation, Selection.parse(models, metrics, model), progress)
     rows = inspect_rows(found.located, progress)
     bare = with_copy_flags([without_scores(row) for row in rows])

@@ -23,6 +23,7 @@ from harness.evaluation.neighbours import with_neighbouring_audio
 from harness.evaluation.preflight import Preflight, preflight
 from harness.evaluation.request import RunRequest, Selection
 from harness.evaluation.scored_bundle import with_locations
+from harness.inputs.columns import Columns
 from harness.inputs.dataset import without_scores
 from harness.inputs.ratings import listening_test_id
 from harness.installation import require_whole_install
@@ -45,6 +46,7 @@ def run(
     data: PathLike | None = None,
     systems: Names = (),
     sets: Names | None = None,
+    columns: str | Columns | None = None,
     models: str = "official",
     metrics: Names | None = None,
     model: Names = (),
@@ -59,7 +61,7 @@ def run(
 ) -> Bundle:
     """Score every system of a manifest. With no `out`, the bundle stays in memory."""
     request = RunRequest(
-        evaluation=open_evaluation(manifest, data, systems, sets),
+        evaluation=open_evaluation(manifest, data, systems, sets, columns),
         selection=Selection.parse(models, metrics, model),
         executor=ExecutorOptions.parse(device, precision, cache, ray),
         shard=parse_shard(shard) if shard else None,
@@ -76,6 +78,8 @@ def score(
     protocol: str = "seed-tts",
     name: str | None = None,
     data: PathLike | None = None,
+    columns: str | Columns | None = None,
+    list_format: str | None = None,
     models: str = "official",
     metrics: Names | None = None,
     model: Names = (),
@@ -88,8 +92,9 @@ def score(
     progress: Progress = QUIET,
 ) -> Bundle:
     """Score one folder of audio against a list, with no manifest."""
+    system = name or DEFAULT_SYSTEM
     request = RunRequest(
-        evaluation=evaluation_of_folder(utterances, audio, language, protocol, name or DEFAULT_SYSTEM, data),
+        evaluation=evaluation_of_folder(utterances, audio, language, protocol, system, data, columns, list_format),
         selection=Selection.parse(models, metrics, model),
         executor=ExecutorOptions.parse(device, precision, cache, ray),
         shard=parse_shard(shard) if shard else None,
