@@ -5,6 +5,8 @@ from harness.bundle.rows import Row
 from harness.errors import BadInput, CheckFailed, HarnessError, NeedsNewerVersion, OutOfReach
 from harness.generating.invocation import Generated
 from harness.generating.synthesiser import SpeechRequest
+from harness.inputs.samples import Sample
+from harness.metrics.plugins import metric
 from harness.progress import Progress
 from harness.publishing.bundles import Bundle, load, verify
 from harness.publishing.keys import keygen
@@ -12,7 +14,7 @@ from harness.publishing.signing import sign
 from harness.workflows.analysing import claims, compare, explain
 from harness.workflows.auditing import audit
 from harness.workflows.checking import check, pin
-from harness.workflows.evaluator import Evaluator, Sample, Scores
+from harness.workflows.evaluator import Evaluator, Scores
 from harness.workflows.exporting import export
 from harness.workflows.generating import generate
 from harness.workflows.images import image
@@ -54,6 +56,7 @@ __all__ = [
     "listen",
     "load",
     "merge",
+    "metric",
     "pin",
     "prepare",
     "run",

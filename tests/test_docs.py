@@ -14,8 +14,8 @@ from harness.bundle.rules import tables
 from harness.cli.main import app
 from harness.inputs.faults import Fault
 from harness.inputs.manifests import shipped_manifests
-from harness.metrics import METRICS
 from tests.conftest import keep_rows
+from tests.support.later import Later
 from tests.support.paths import ROOT, SAMPLE, shared
 from tests.support.processes import modules_loaded_by
 
@@ -107,14 +107,14 @@ def test_the_listening_test_is_made_as_shown(cli, tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("listening-test/clips/*"))) == 15
 
 
-def test_a_metric_is_one_module_and_two_entries(cli, data, tmp_path, monkeypatch):
-    exec(blocks("docs/architecture.md", "python")[0], module := {})
-    rules = yaml.safe_load(blocks("docs/architecture.md", "yaml")[0])["loudness"]
-    monkeypatch.setitem(tables.METRIC_RULES, "loudness", tables.MetricRules(**rules))
-    monkeypatch.setitem(METRICS, "loudness", module["Loudness"]())
-    cli("run", data / "paper.yaml", "--metrics", "loudness", "--out", tmp_path / "b")
-    assert api.load(tmp_path / "b").rows[2].scores == {"loudness": pytest.approx(54.6054, abs=1e-3)}
-    cli("audit", tmp_path / "b", "--data", data)
+def test_a_built_in_metric_is_added_as_the_manual_says_and_its_bundles_verify(data, tmp_path):
+    later = Later(tmp_path / "code")
+    later.append("harness/bundle/tables/metrics.yaml", blocks("docs/architecture.md", "yaml")[0])
+    later.append("harness/metrics/energy.py", blocks("docs/architecture.md", "python")[0])
+    later.python("-m", "harness", "run", data / "paper.yaml", "--metrics", "loudness", "--out", tmp_path / "b")
+    assert "Passed" in later.python("-m", "harness", "audit", tmp_path / "b", "--data", data)
+    assert '"loudness":54.605' in (tmp_path / "b" / "rows.jsonl").read_text("utf-8")
+    assert api.verify(tmp_path / "b").outcome == "needs a newer version"
 
 
 def every_command(command=COMMAND, words=()):

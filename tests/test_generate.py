@@ -20,8 +20,8 @@ import soundfile
 from harness import api
 from harness.bundle.generation import SEED_RULES
 from harness.files import sha256_file
-from harness.generating.privacy import public_command, public_options
 from harness.inputs.generated import audio_path, read_generation
+from harness.privacy import public_command, public_options
 from tests.conftest import write_manifest
 from tests.support import piper_speech, tones
 from tests.support.generating import TONES, TONES_PROGRAM, audio_in, calls_in, outcomes, write_list

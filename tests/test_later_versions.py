@@ -2,9 +2,6 @@
 
 import hashlib
 import json
-import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -13,38 +10,11 @@ from harness.bundle.page import known_viewers
 from harness.report.page import viewer
 from tests.support.bundles import failed_checks, made_up, resealed, row
 from tests.support.format_1 import FIXTURES
-from tests.support.paths import ROOT
+from tests.support.later import Later
 
 ROWS = [row(number, heard="a b c x" if number % 3 else None, sim=number / 20) for number in range(12)]
 TABLES = "harness/bundle/tables"
 LARGE_V3 = "pinned_models/whisper-large-v3.yaml"
-
-
-class Later:
-    def __init__(self, folder):
-        self.folder = folder
-        for name in ("harness", "pinned_models", "tests/support"):
-            shutil.copytree(ROOT / name, folder / name)
-
-    def replace(self, name, old, new):
-        text = (self.folder / name).read_text("utf-8")
-        assert old in text
-        (self.folder / name).write_text(text.replace(old, new, 1), "utf-8")
-
-    def append(self, name, text):
-        with (self.folder / name).open("a", encoding="utf-8") as stream:
-            stream.write(text)
-
-    def python(self, *arguments):
-        done = subprocess.run([sys.executable, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    def bundle(self):
-        rows = "[row(n, 'a b', 'a c') for n in range(12)]"
-        self.python("-c", f"from tests.support.bundles import *; made_up({rows}, 'later')")
-        self.python("-m", "harness", "verify", "later")
-        return self.folder / "later"
 
 
 def new_viewer(later):

@@ -1,6 +1,6 @@
 """Verdicts on printed numbers, against a bundle: an author's own transcription, or someone else's reproduction."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -41,13 +41,14 @@ def half_unit(printed: str) -> Decimal:
     return Decimal(5).scaleb(-len(printed.partition(".")[2]) - 1)
 
 
-def claim_faults(manifest: Manifest) -> Iterator[str]:
+def claim_faults(manifest: Manifest, own_metrics: Collection[str] = ()) -> Iterator[str]:
+    """`own_metrics` are those of the plug-ins, or of the bundle, at hand."""
     for spec in manifest.lists.values():
         if spec.known_list not in (None, *tables.KNOWN_LISTS):
             yield f"known_list: there is no list {spec.known_list}. The lists are: {', '.join(tables.KNOWN_LISTS)}"
     seen = set()
     for number, claim in enumerate(manifest.claims, 1):
-        if claim.metric not in (*tables.METRIC_RULES, tables.PREFERENCE):
+        if claim.metric not in (*tables.METRIC_RULES, tables.PREFERENCE, *own_metrics):
             yield f"claims.{number}: there is no metric {claim.metric}"
         if claim.set not in manifest.lists and (claim.set or len(manifest.lists) > 1):
             yield f"claims.{number}: give `set` as one of: {', '.join(manifest.sets) or 'the manifest has none'}"

@@ -18,6 +18,7 @@ OF_THE_PROVENANCE = {
     "scoring_revision": "The audit scores by today's rules, and reports what they change",
     "sets.*.take_labels": "What the author's folders were called",
     "sets.*.neighbouring_audio": "What a shard saw of the other shards' files, which only `merge` reads",
+    "plugins.*.name": "What the author's file or package was called; its hash identifies it",
     "models.*.files.*.source": "Where the author got a file, which its hash identifies",
 }
 

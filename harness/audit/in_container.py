@@ -4,13 +4,13 @@ import shlex
 from collections.abc import Mapping
 
 from harness.audit.inputs import find_inputs
-from harness.audit.models import plan_for, recorded_choices, screen_choices
-from harness.audit.procedure import checkable_metrics
+from harness.audit.models import audit_plan, recorded_choices, screen_choices
 from harness.audit.request import AuditRequest
 from harness.bundle.audit_record import AuditRecord
 from harness.bundle.contents import AUDIT, Contents
 from harness.container.gpu_requests import device_inside
-from harness.container.launcher import launch
+from harness.container.launcher import NO_PLUGINS_IN_THE_IMAGE, launch
+from harness.errors import BadInput
 from harness.evaluation.mounts import pins_in_image, readable_paths
 from harness.models.store.choices import ModelChoice, as_options, recorded_choice
 from harness.progress import Progress
@@ -31,8 +31,10 @@ def _small_models(bundle: Contents) -> list[ModelChoice]:
 
 
 def audit_in_container(bundle: Contents, request: AuditRequest, progress: Progress) -> AuditRecord:
+    if request.plugins:
+        raise BadInput(NO_PLUGINS_IN_THE_IMAGE)
     inputs = find_inputs(bundle, request.data, request.systems, dict(request.lists))
-    plan = plan_for(bundle.provenance, checkable_metrics(bundle.provenance))
+    plan = audit_plan(bundle.provenance, {})
     choices = list(recorded_choices(plan, bundle.provenance, request.chosen, inputs.located).values())
     if request.screen and request.sample is not None and request.sample < len(inputs.located):
         choices += _small_models(bundle)

@@ -244,6 +244,8 @@ def _on_a_score(pair: Pair, difference: Difference, out_of_memory: Collection[st
         return Ruling(Meaning.FALSE, described(difference))
     if field in ("scores", "counts") and nearly_equal(difference.claimed, difference.found, _tolerance_of(metric)):
         return None
+    if all(str(reason).startswith(Fault.PLUGIN_ERROR) for reason in (difference.claimed, difference.found)):
+        return None  # The plug-in failed on both sides, and its message may differ between machines.
     if field == "counts" and difference.claimed is None and pair.provenance.scoring_revision == 1:
         return None  # Pitch DTW had no counts then. `verify` requires those that a total rests on.
 

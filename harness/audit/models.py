@@ -1,15 +1,37 @@
 """The models of an audit. They come from our own pins or from the auditor's command line; a bundle only names them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from harness.bundle.pins import ModelRecord
 from harness.bundle.provenance import Provenance
 from harness.engine.plan import Plan, choose_models, require_languages
 from harness.errors import CheckFailed, OutOfReach
 from harness.inputs.dataset import LocatedRow, UnscoredRow
+from harness.metrics.plugin_loading import Plugin
 from harness.models.store.choices import Model, ModelChoice, recorded_choice
 
 SCREENED_METRICS = ("wer", "sim")
+
+
+def audit_plan(provenance: Provenance, plugins: Mapping[str, Plugin]) -> Plan:
+    """For the metrics that the auditor can score: ours, and those whose very plug-in the auditor has named."""
+    same_plugins = {}
+    for metric, recorded in (provenance.plugins or {}).items():
+        if metric in plugins and plugins[metric].record.sha256 == recorded.sha256:
+            same_plugins[metric] = plugins[metric]
+    metrics = [name for name in provenance.metrics if name in same_plugins or not provenance.is_authors_metric(name)]
+    return replace(plan_for(provenance, metrics), plugins=same_plugins)
+
+
+def why_unchecked(metric: str, provenance: Provenance, plugins: Mapping[str, Plugin]) -> str:
+    """For a metric that the audit's plan lacks."""
+    recorded = (provenance.plugins or {}).get(metric)
+    if recorded is None:
+        return f"the {metric} scores are the author's word, and name no model to score them by"
+    if metric in plugins:
+        return f"your plug-in for {metric} is not the author's: its code, its version or a file that it needs differs"
+    return f"{metric} needs the author's plug-in {recorded.name}. If you have it and trust its code, add --plugin"
 
 
 def plan_for(provenance: Provenance, metrics: Collection[str]) -> Plan:

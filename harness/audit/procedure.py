@@ -8,14 +8,14 @@ from harness.audit import records, statistics
 from harness.audit.findings import Findings
 from harness.audit.inputs import find_inputs
 from harness.audit.judge import Meaning, Pair, Ruling, judge_inputs, judge_scores, ran_out_of_memory
-from harness.audit.models import as_recorded, plan_for, recorded_choices, screen_plan
+from harness.audit.models import as_recorded, audit_plan, recorded_choices, screen_plan, why_unchecked
 from harness.audit.ratings import check_ratings
 from harness.audit.request import AuditRequest
 from harness.audit.rescoring import Rescorer, in_steps
 from harness.audit.screen import MOST_SUSPECTS
 from harness.audit.screening import Screening
 from harness.bundle.audit_record import AuditRecord
-from harness.bundle.provenance import BUNDLE_FORMAT, Provenance
+from harness.bundle.provenance import BUNDLE_FORMAT
 from harness.bundle.rows import Row, RowKey
 from harness.bundle.rules import tables
 from harness.bundle.standing import model_label
@@ -42,11 +42,6 @@ def execute_audit(bundle: Bundle, request: AuditRequest, progress: Progress) -> 
     return audit.record()
 
 
-def checkable_metrics(provenance: Provenance) -> list[str]:
-    """Those that the auditor's side can score."""
-    return [metric for metric in provenance.metrics if not provenance.is_authors_metric(metric)]
-
-
 class _Audit:
     def __init__(self, bundle: Bundle, request: AuditRequest, progress: Progress) -> None:
         self._bundle = bundle
@@ -59,7 +54,8 @@ class _Audit:
         self._rescorer: Rescorer | None = None
         self._screening: Screening | None = None
         self._was_stopped = False
-        self.metrics = checkable_metrics(bundle.provenance)
+        self._plan = audit_plan(bundle.provenance, request.plugins)
+        self.metrics = list(self._plan.scales)
         self.findings = Findings()
 
     def compare_inputs(self) -> list[UnscoredRow]:
@@ -82,11 +78,9 @@ class _Audit:
         ratings = check_ratings(self._bundle, self._request.data)
         findings.input_faults += ratings.faults
         findings.unchecked += ratings.unchecked
-        for metric in self._provenance.stated_metrics:
-            findings.unchecked.append(f"the {metric} scores are the author's word, and name no model to score them by")
-        for metric, plugin in (self._provenance.plugins or {}).items():
+        for metric in self._provenance.metrics:
             if metric not in self.metrics:
-                findings.unchecked.append(f"{metric} was not scored, since it needs the author's plug-in {plugin.name}")
+                findings.unchecked.append(why_unchecked(metric, self._provenance, self._request.plugins))
         return [row for row in rows if row.key in self._pairs and self._pairs[row.key].can_be_rescored]
 
     def rescore(self, rows: Sequence[UnscoredRow], executor: Executor) -> None:
@@ -117,7 +111,7 @@ class _Audit:
 
     def _load_recorded_models(self, rows: Sequence[UnscoredRow], executor: Executor) -> Rescorer:
         """With them at hand, the provenance can be derived and compared too."""
-        plan = plan_for(self._provenance, self.metrics)
+        plan = self._plan
         choices = recorded_choices(plan, self._provenance, self._request.chosen, rows)
         executor.require_devices(choices.values())
         models = provide_models(choices, ModelStore(progress=self._progress))
@@ -125,7 +119,7 @@ class _Audit:
         for role, recorded in self._provenance.models.items():
             if role in models:
                 found[role] = as_recorded(role, models[role], recorded)
-        self.findings.input_faults += records.provenance_faults(self._bundle, self._inputs.lists, found)
+        self.findings.input_faults += records.provenance_faults(self._bundle, plan, self._inputs.lists, found)
         return Rescorer(plan, models, executor)
 
     def _say_how_long(self, rescorer: Rescorer, sample: Sequence[UnscoredRow], others: Sequence[UnscoredRow]) -> None:

@@ -67,18 +67,24 @@ def with_scores(pair: Pair, rescored: Row, unchecked_metrics: Collection[str]) -
     return replace(pair, found=rescored.model_copy(update={"scores": scores, "excluded": excluded, "flags": flags}))
 
 
-def provenance_faults(bundle: Contents, lists: Sequence[AuditedList], models: Mapping[str, ModelRecord]) -> list[str]:
+def provenance_faults(
+    bundle: Contents, plan: Plan, lists: Sequence[AuditedList], models: Mapping[str, ModelRecord]
+) -> list[str]:
     """How the bundle's provenance differs from that of a run on the auditor's lists and models."""
     claimed = bundle.provenance
     found = make_provenance(
         bundle.manifest,
-        Plan.recorded_in(claimed),
+        plan,
         {**claimed.models, **models},  # The rows that are audited may not need every model.
         [_set_record(test_set, audited, claimed) for test_set, audited in zip(claimed.sets, lists, strict=True)],
         claimed.runs[0],
         bundle.rows,
         claimed.ratings_files if bundle.ratings else (),  # These are compared with the ratings.
     )
+    # A metric that the auditor cannot score keeps the author's description, and is reported as unchecked.
+    unchecked_scales = {metric: claimed.scales[metric] for metric in claimed.metrics if metric not in plan.scales}
+    plugins = {**(claimed.plugins or {}), **(found.plugins or {})} or None
+    found = found.model_copy(update={"scales": found.scales | unchecked_scales, "plugins": plugins})
     faults = []
     for difference in differences(claimed.model_dump(), found.model_dump()):
         is_the_authors_word = authors_word.is_listed(difference, authors_word.OF_THE_PROVENANCE)

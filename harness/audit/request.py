@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, InstanceOf
 
 from harness.inputs.data_folder import DataFolder
+from harness.metrics.plugin_loading import Plugin
 from harness.models.store.choices import ModelChoice
 from harness.records import Record
 
@@ -18,4 +22,5 @@ class AuditRequest(Record):
     seed_by_hand: bool
     screen: bool
     chosen: Mapping[str, ModelChoice]
+    plugins: Annotated[Mapping[str, InstanceOf[Plugin]], Field(exclude=True)] = {}  # These never cross.
     device: str

@@ -10,7 +10,6 @@ from harness.engine.plan import Plan
 from harness.engine.scoring import score_rows
 from harness.engine.tasks import ModelJob, Task
 from harness.inputs.dataset import UnscoredRow
-from harness.metrics import METRICS
 from harness.metrics.wer import as_recorded
 from harness.models.adapter import has_adapter
 from harness.models.store.choices import Model
@@ -49,7 +48,7 @@ class Rescorer:
     def could_hear(self, row: UnscoredRow, metric: str, transcript: str) -> bool:
         """Whether the model gives this transcript if each near-tie between two tokens may fall either way."""
         context = self.plan.context(metric, row.utterance.language)
-        need = METRICS[metric].needs(row, context)["heard"]
+        need = self.plan.metric(metric).needs(row, context)["heard"]
         near_ties = ModelJob.of("near-ties", self.models[need.role or ""])
         if need.job != "transcribe" or not has_adapter(near_ties.job, near_ties.architecture):
             return False

@@ -1,12 +1,11 @@
 """How claims and their verdicts look in a terminal."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from harness.analysis.arithmetic import AverageCheck
 from harness.analysis.claims import ClaimVerdict
 from harness.bundle.provenance import Scale
-from harness.bundle.rules.tables import METRIC_RULES, PREFERENCE, PREFERENCE_SCALE
 from harness.bundle.summary import cell_note
 from harness.cli.result_views import interval_text
 from harness.cli.table import Table
@@ -17,10 +16,6 @@ from harness.workflows.analysing import ClaimsReport
 _HEADER = ["System", "Against", "Set", "Language", "Printed", "Bundle", "95% interval", "Scored", "Excluded", "Verdict"]
 
 
-def _scale(metric: str) -> Scale:
-    return PREFERENCE_SCALE if metric == PREFERENCE else METRIC_RULES[metric].scale
-
-
 def show_claims(report: ClaimsReport, as_json: bool) -> None:
     if as_json:
         return say_json(report)
@@ -28,22 +23,24 @@ def show_claims(report: ClaimsReport, as_json: bool) -> None:
         reasons = dict.fromkeys(reason for verdict in report.verdicts for reason in verdict.reasons)
         numbers = {reason: number for number, reason in enumerate(reasons, 1)}
         counts = Counter(verdict.verdict for verdict in report.verdicts)
-        say_tables(_verdict_tables(report.verdicts, numbers))
+        say_tables(_verdict_tables(report.verdicts, numbers, report.scales))
         say(*(f"[{number}] {reason}" for reason, number in numbers.items()), *report.standing)
         say(f"Of {len(report.verdicts)} claims: {', '.join(f'{count} {name}' for name, count in counts.items())}.", "")
     elif not report.averages:
         say(f"None of the {len(report.claims)} claims is an average of others. Give a bundle to check them against.")
-    say_tables([_average_table(report.averages)])
-    return say(*_average_findings(report.averages))
+    say_tables([_average_table(report.averages, report.scales)])
+    return say(*_average_findings(report.averages, report.scales))
 
 
-def _verdict_tables(verdicts: Sequence[ClaimVerdict], numbers: dict[str, int]) -> Iterator[Table]:
+def _verdict_tables(
+    verdicts: Sequence[ClaimVerdict], numbers: dict[str, int], scales: Mapping[str, Scale]
+) -> Iterator[Table]:
     """One for each source and metric."""
     groups: dict[tuple[str | None, str], list[ClaimVerdict]] = defaultdict(list)
     for verdict in verdicts:
         groups[verdict.claim.source, verdict.claim.metric].append(verdict)
     for (source, metric), own in groups.items():
-        scale, rows, notes = _scale(metric), [], []
+        scale, rows, notes = scales[metric], [], []
         for verdict in own:
             claim, cell = verdict.claim, verdict.cell
             ours = ["n/a", "", "", ""]
@@ -62,12 +59,12 @@ def _verdict_tables(verdicts: Sequence[ClaimVerdict], numbers: dict[str, int]) -
         yield Table(f"{scale.heading}{f', {source}' if source else ''}", _HEADER, rows, notes)
 
 
-def _average_table(checks: Sequence[AverageCheck]) -> Table:
+def _average_table(checks: Sequence[AverageCheck], scales: Mapping[str, Scale]) -> Table:
     header = ["System", "Metric", "Printed average", "Mean of its rows", "Rows", "Follows", "Like for like"]
     rows = [
         [
             check.system,
-            _scale(check.metric).heading,
+            scales[check.metric].heading,
             check.printed,
             check.mean_of_rows,
             str(check.languages),
@@ -79,9 +76,9 @@ def _average_table(checks: Sequence[AverageCheck]) -> Table:
     return Table("The published table's own arithmetic", header, rows)
 
 
-def _average_findings(checks: Sequence[AverageCheck]) -> list[str]:
+def _average_findings(checks: Sequence[AverageCheck], scales: Mapping[str, Scale]) -> list[str]:
     findings = [
-        f"The printed {_scale(check.metric).label} average of {check.system}, {check.printed}, does not follow from "
+        f"The printed {scales[check.metric].label} average of {check.system}, {check.printed}, does not follow from "
         f"its {check.languages} rows, whose mean is {check.mean_of_rows}."
         for check in checks
         if not check.follows

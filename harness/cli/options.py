@@ -38,6 +38,10 @@ Model = Annotated[
     list[str] | None,
     Option("--model", metavar="ROLE=NAME[@PATH]", help="Another pin, your own weights for it, or asr=hf:OWNER/NAME."),
 ]
+Plugin = Annotated[
+    list[str] | None,
+    Option("--plugin", metavar="FILE.py", help="A file of your own metrics, or an installed one's name; repeatable."),
+]
 Device = Annotated[str, Option("--device", metavar="DEVICE", help="auto, cpu, cuda, or several: cuda:0,cuda:1.")]
 Precision = Annotated[
     str, Option("--precision", metavar="auto|fp32", help="auto: split products, on a GPU where they pay and agree.")

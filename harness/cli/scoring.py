@@ -32,6 +32,7 @@ def run(
     models: o.Models = "official",
     metrics: o.Metrics = None,
     model: o.Model = None,
+    plugin: o.Plugin = None,
     device: o.Device = "auto",
     precision: o.Precision = "auto",
     shard: o.Shard = None,
@@ -55,6 +56,7 @@ def run(
         models=models,
         metrics=metrics,
         model=model or (),
+        plugins=plugin or (),
         device=device,
         precision=precision,
         cache=not no_cache,
@@ -83,6 +85,7 @@ def score(
     models: o.Models = "official",
     metrics: o.Metrics = None,
     model: o.Model = None,
+    plugin: o.Plugin = None,
     device: o.Device = "auto",
     precision: o.Precision = "auto",
     shard: o.Shard = None,
@@ -108,6 +111,7 @@ def score(
         models=models,
         metrics=metrics,
         model=model or (),
+        plugins=plugin or (),
         device=device,
         precision=precision,
         cache=not no_cache,
@@ -129,6 +133,7 @@ def check(
     models: o.Models = "official",
     metrics: o.Metrics = None,
     model: o.Model = None,
+    plugin: o.Plugin = None,
     as_json: o.Json = False,
 ) -> None:
     """List every problem with the inputs; loads no model."""
@@ -145,6 +150,7 @@ def check(
         models=models,
         metrics=metrics,
         model=model or (),
+        plugins=plugin or (),
         progress=Bars(),
     )
     show_check(found, as_json)

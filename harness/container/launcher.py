@@ -23,6 +23,11 @@ EXCHANGE = Path("/run/exchange")
 
 REQUEST_FILE, ERROR_FILE, OUTPUT_PREFIX = "request.json", "error.txt", "out."
 
+NO_PLUGINS_IN_THE_IMAGE = (
+    "--container cannot run a plug-in: the image holds only this tool's own code and packages, which is what its hash "
+    "vouches for. Leave out --container, or leave out the plug-in's metrics."
+)
+
 _LAUNCH_VARIABLE = "SPEECH_HARNESS_LAUNCH"
 _IMAGE_FOLDERS = [
     Path(folder) for folder in ("/opt/venv", "/opt/harness", "/opt/store", "/usr/local", "/usr/lib", "/etc")

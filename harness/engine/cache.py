@@ -33,6 +33,8 @@ class Cache:
 
     def read(self, model_job: ModelJob, keys: Collection[str]) -> Outputs:
         """A line that was cut short or damaged fails its checksum and is computed again."""
+        if not model_job.may_be_cached:
+            return {}
         folder = self._folder(model_job)
         found: Outputs = {}
         for path in sorted(folder.glob("*.log")):
@@ -45,11 +47,13 @@ class Cache:
         return found
 
     def write(self, model_job: ModelJob, outputs: Outputs) -> None:
+        if not model_job.may_be_cached:
+            return
         folder = self._folder(model_job)
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / self._own_name).open("ab") as lines:
             for key, output in outputs.items():
-                if output.get("fault") != Fault.OUT_OF_MEMORY:
+                if output.get("fault") != Fault.OUT_OF_MEMORY and "error" not in output:  # Those may pass.
                     entry = f"{key}\t{json.dumps(output, default=_pack)}".encode()
                     lines.write(b"%s\t%s\n" % (_checksum(folder, entry), entry))
 

@@ -1,7 +1,7 @@
 """Settles which metrics, settings and models a run uses."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, Self
 
@@ -12,7 +12,9 @@ from harness.bundle.rules.tables import METRIC_RULES, ROLES, SETTINGS, Protocol,
 from harness.bundle.standing import has_textgrids, roles_for
 from harness.errors import BadInput
 from harness.inputs.dataset import LocatedRow, UnscoredRow
-from harness.metrics.metric import Context
+from harness.metrics import METRICS
+from harness.metrics.metric import Context, Metric
+from harness.metrics.plugin_loading import Plugin, installed_metrics
 from harness.metrics.wer import recognition_job
 from harness.models.adapter import has_adapter
 from harness.models.store.choices import ModelChoice
@@ -25,9 +27,11 @@ class Plan:
     protocol_revision: str
     settings: Settings  # Every one, whether or not it bears on these metrics.
     metrics_by_set: Mapping[str | None, Sequence[str]]
+    plugins: Mapping[str, Plugin] = field(default_factory=dict)  # By metric.
 
     @classmethod
     def recorded_in(cls, provenance: Provenance) -> Self:
+        """It holds no plug-in, since a bundle only names those."""
         metrics = {test_set.name: test_set.metrics for test_set in provenance.sets}
         return cls(provenance.protocol, tables.with_first_values(provenance.settings), metrics)
 
@@ -42,12 +46,18 @@ class Plan:
     @cached_property
     def scales(self) -> dict[str, Scale]:
         """By metric, for those of every set."""
-        names = [name for name in METRIC_RULES if any(name in metrics for metrics in self.metrics_by_set.values())]
-        return {name: METRIC_RULES[name].scale_under(self.settings) for name in names}
+        scales = {}
+        for name in tables.in_table_order(name for metrics in self.metrics_by_set.values() for name in metrics):
+            plugin = self.plugins.get(name)
+            scales[name] = plugin.metric.scale if plugin else METRIC_RULES[name].scale_under(self.settings)
+        return scales
+
+    def metric(self, name: str) -> Metric:
+        return self.plugins[name].metric if name in self.plugins else METRICS[name]
 
     def context(self, metric: str, language: str) -> Context:
         rules = self.languages[language]
-        return Context(self.scales[metric], self.settings, rules, METRIC_RULES[metric].role_for(rules))
+        return Context(self.scales[metric], self.settings, rules, tables.rules_of(metric).role_for(rules))
 
     def files_read(self, set_name: str | None) -> set[str]:
         return tables.files_read_by(self.metrics_by_set[set_name], self.settings)
@@ -95,24 +105,29 @@ def make_plan(
     chosen_settings: Settings,
     metric_names: Sequence[str] | None,
     columns_by_set: Mapping[str | None, Collection[str] | None],
+    plugins: Mapping[str, Plugin] | None = None,
 ) -> Plan:
-    """With no metrics named, takes those of the protocol that a list with these columns can serve."""
+    """With no metrics named, takes the plug-ins' and those of the protocol that these columns can serve."""
     revision = current_protocol(protocol_name)
     protocol = tables.PROTOCOLS[revision]
-    if unknown := [name for name in metric_names or () if name not in METRIC_RULES]:
-        raise BadInput(f"There is no metric {unknown[0]}. The metrics are: {', '.join(METRIC_RULES)}.")
+    plugins = plugins or {}
+    for name in metric_names or ():
+        if name not in METRIC_RULES and name not in plugins:
+            known = ", ".join(dict.fromkeys([*METRIC_RULES, *plugins, *installed_metrics()]))
+            raise BadInput(f"There is no metric {name}. The metrics are: {known}. For your own, add --plugin FILE.")
+    wanted = tables.in_table_order(sorted(metric_names or [*protocol.metrics, *plugins]))
     settings = settings_under(protocol, chosen_settings)
     metrics_by_set: dict[str | None, list[str]] = {}
     for set_name, columns in columns_by_set.items():
         metrics_by_set[set_name] = []
-        for name in (name for name in METRIC_RULES if name in (metric_names or protocol.metrics)):
-            needed = METRIC_RULES[name].columns_under(settings)
+        for name in wanted:
+            needed = tables.rules_of(name).columns_under(settings)
             lacking = [] if columns is None else [column for column in needed if column not in columns]
             if not lacking:
                 metrics_by_set[set_name].append(name)
             elif metric_names:
                 raise BadInput(f"The metric {name} needs the list column {lacking[0]}. Add it, or drop the metric.")
-    return Plan(revision, settings, metrics_by_set)
+    return Plan(revision, settings, metrics_by_set, {name: plugins[name] for name in wanted if name in plugins})
 
 
 def choose_models(

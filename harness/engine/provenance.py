@@ -89,6 +89,7 @@ def make_provenance(
         languages=plan.protocol.languages_under(settings),
         scales=plan.scales | ({tables.PREFERENCE: tables.PREFERENCE_SCALE} if ratings_files else {}),
         models=dict(models),
+        plugins={metric: plugin.record for metric, plugin in plan.plugins.items()} or None,
         imported=imported,
         sets=list(sets),
         inputs_pinned=manifest.checksums is not None,

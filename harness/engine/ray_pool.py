@@ -86,7 +86,7 @@ class _ActorHandle:
         return passed_on(self._actor.require_device.remote(weights_bytes, _software()).future(), _result_of)
 
     def run(self, model_job: ModelJob, tasks: Sequence[Task]) -> Future[Outputs]:
-        carried = [replace(task, file=replace(task.file, location=task.file.read())) for task in tasks]
+        carried = [task.with_its_bytes() for task in tasks]
         return passed_on(self._actor.run.remote(model_job, carried, _software()).future(), _result_of)
 
     def stop(self) -> None:

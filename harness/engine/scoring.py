@@ -14,9 +14,9 @@ from harness.engine.plan import Plan
 from harness.engine.tasks import ModelJob, Outputs, Task
 from harness.inputs.dataset import UnscoredRow, without_scores
 from harness.inputs.faults import Fault, Unscorable
-from harness.metrics import METRICS
 from harness.metrics.metric import Need, Score
 from harness.metrics.outputs import Output
+from harness.metrics.plugins import PLUGIN_JOB
 from harness.models.adapter import length_fault
 from harness.models.store.choices import Model
 
@@ -38,13 +38,15 @@ def needs_and_faults(
     needs: Needs = {}
     faults = []
     try:
-        needs = METRICS[metric].needs(row, plan.context(metric, row.utterance.language))
+        needs = plan.metric(metric).needs(row, plan.context(metric, row.utterance.language))
     except Unscorable as fault:
         faults.append(fault)
     for kind in dict.fromkeys(["audio", *(need.kind for need in needs.values())]):
         if state := (row.files[kind].fault if kind in row.files else Fault.MISSING):
             faults.append(Unscorable(state, kind))
     for need in needs.values():
+        if need.job == PLUGIN_JOB:
+            continue
         seconds = row.files[need.kind].seconds if need.kind in row.files else 0
         if state := length_fault(need.job, need.role and architectures[need.role], seconds):
             faults.append(Unscorable(state, need.kind))
@@ -57,7 +59,9 @@ def score_rows(
     """Each model is loaded once, whatever the sets, systems and takes that need it."""
 
     @cache
-    def model_job_for(job: str, role: str | None) -> ModelJob:
+    def model_job_for(metric: str, job: str, role: str | None) -> ModelJob:
+        if job == PLUGIN_JOB:
+            return ModelJob.of_plugin(plan.plugins[metric])
         return ModelJob.of(job, models[role] if role else None)
 
     architectures = {role: model.choice.pin.architecture for role, model in models.items()}
@@ -69,14 +73,14 @@ def score_rows(
             needs, faults = needs_and_faults(row, metric, plan, architectures)
             planned[-1][metric] = faults[0] if faults else needs
             for need in () if faults else needs.values():
-                task = Task(row.files[need.kind], need.options)
-                tasks[model_job_for(need.job, need.role)][task.key] = task
+                task = _task_for(row, need)
+                tasks[model_job_for(metric, need.job, need.role)][task.key] = task
     outputs: dict[ModelJob, Outputs] = {}
     for model_job in list(tasks):
         outputs[model_job] = executor.outputs(model_job, list(tasks.pop(model_job).values()))
 
-    def output_for(row: UnscoredRow, need: Need) -> Output:
-        return outputs[model_job_for(need.job, need.role)][Task(row.files[need.kind], need.options).key]
+    def output_for(row: UnscoredRow, metric: str, need: Need) -> Output:
+        return outputs[model_job_for(metric, need.job, need.role)][_task_for(row, need).key]
 
     scored, from_cache = [], 0
     for row, own in zip(rows, planned, strict=True):
@@ -87,6 +91,11 @@ def score_rows(
     every = [output for each in outputs.values() for output in each.values()]
     devices, arithmetics = ({output[fact] for output in every} for fact in ("device", "arithmetic"))
     return Scored(scored, from_cache, sorted(devices), sorted(arithmetics))
+
+
+def _task_for(row: UnscoredRow, need: Need) -> Task:
+    further = tuple((kind, row.files[kind]) for kind in need.further_kinds)
+    return Task(row.files[need.kind], need.options, further)
 
 
 def _counts_of(score: Score) -> dict[str, float]:
@@ -101,7 +110,7 @@ def _score(
         if "fault" in output:
             raise Unscorable(Fault(output["fault"]), needs[name].kind)
     context = plan.context(metric, row.utterance.language)
-    score = METRICS[metric].score(row, context, outputs)
+    score = plan.metric(metric).score(row, context, outputs)
     if not all(abs(number) <= LARGEST_SCORE for number in (score.value, *_counts_of(score).values())):
         raise Unscorable(Fault.NON_FINITE_SCORE)
     model = models.get(context.role or "")
@@ -116,7 +125,7 @@ def _scored(
     plan: Plan,
     models: Mapping[str, Model],
     declared: ExclusionIndex,
-    output_for: Callable[[UnscoredRow, Need], Output],
+    output_for: Callable[[UnscoredRow, str, Need], Output],
 ) -> tuple[Row, list[Output]]:
     scores: dict[str, Score] = {}
     excluded: dict[str, Exclusion] = {}
@@ -125,7 +134,7 @@ def _scored(
         if isinstance(needs, Unscorable):
             excluded[metric] = needs.exclusion
         else:
-            outputs = {name: output_for(row, need) for name, need in needs.items()}
+            outputs = {name: output_for(row, metric, need) for name, need in needs.items()}
             used += outputs.values()
             try:
                 scores[metric] = _score(row, metric, plan, models, needs, outputs)

@@ -5,12 +5,14 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 from harness.engine.tasks import ModelJob, Outputs, Placement, Task
 from harness.errors import OutOfReach
 from harness.inputs.faults import Fault, Unscorable
 from harness.metrics.outputs import Output
 from harness.models.adapter import SPLIT, Adapter, BatchScheduler, adapter_class
+from harness.models.plugin_adapter import PluginAdapter
 from harness.progress import QUIET, Progress
 
 _MOST_READERS = 8
@@ -85,7 +87,7 @@ class Worker:
                 self.close()
             files = model_job.model.paths if model_job.model else {}
             try:
-                adapter = adapter_class(model_job.job, model_job.architecture)(files, self._placement.device)
+                adapter = self._adapter_for(model_job)
                 why_plain = adapter.use_split_products(files) if self._placement.precision == "auto" else None
             except MemoryError:
                 raise OutOfReach(
@@ -96,6 +98,12 @@ class Worker:
             self._progress.note(running_note(model_job, how))
         return self._adapters[model_job]
 
+    def _adapter_for(self, model_job: ModelJob) -> Adapter[Any]:
+        if model_job.plugin is not None:
+            return PluginAdapter(model_job.plugin.imported(), self._placement.device)
+        files = model_job.model.paths if model_job.model else {}
+        return adapter_class(model_job.job, model_job.architecture)(files, self._placement.device)
+
 
 def running_note(model_job: ModelJob, output: Output) -> str:
     running = f"Running {model_job.label} on {output['device']}"
@@ -105,7 +113,8 @@ def running_note(model_job: ModelJob, output: Output) -> str:
 
 
 def _prepare(adapter: Adapter[object], task: Task) -> object:
-    return adapter.prepare(task.file.read(), dict(task.options))
+    further = {kind: file.read() for kind, file in task.further}
+    return adapter.prepare_with(task.file.read(), dict(task.options), further)
 
 
 def _advance(scheduler: BatchScheduler[object], batch: Sequence[_Read], more: bool) -> Outputs | None:

@@ -1,6 +1,6 @@
 """What is wrong with a manifest that only its lists, or the bundle that it would give, can show."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from harness.analysis.claims import claim_faults
 from harness.bundle.manifest import ExclusionRule, Manifest
@@ -15,7 +15,9 @@ Languages = dict[str, set[str]]
 """The languages of the rows with each ID."""
 
 
-def require_sound_manifest(manifest: Manifest, whole: Manifest, lists: Mapping[str | None, UtteranceList]) -> None:
+def require_sound_manifest(
+    manifest: Manifest, whole: Manifest, lists: Mapping[str | None, UtteranceList], own_metrics: Collection[str]
+) -> None:
     """`whole` also has the sets that --sets left out, and `lists` those of their lists that are at hand."""
     if not manifest.systems:
         raise BadInput("The manifest names no systems. Add `systems:` to it, or give --system NAME=FOLDER.")
@@ -25,7 +27,11 @@ def require_sound_manifest(manifest: Manifest, whole: Manifest, lists: Mapping[s
                 f"A system's name or an exclusion's reason is longer than the limit of {MOST_REPEATED_CHARACTERS:,} "
                 f"characters. Shorten the one that begins: {text[:40]}"
             )
-    faults = [*_exclusion_faults(manifest, whole, lists), *_system_faults(manifest, whole), *claim_faults(manifest)]
+    faults = [
+        *_exclusion_faults(manifest, whole, lists, own_metrics),
+        *_system_faults(manifest, whole),
+        *claim_faults(manifest, own_metrics),
+    ]
     if faults:
         raise BadInput(f"The manifest names things that do not exist:{listing(faults)}")
 
@@ -34,12 +40,14 @@ def may_select_rows_of_any_set(rule: ExclusionRule) -> bool:
     return rule.set is None and (rule.id is not None or rule.language is not None)
 
 
-def _exclusion_faults(manifest: Manifest, whole: Manifest, lists: Mapping[str | None, UtteranceList]) -> Iterator[str]:
+def _exclusion_faults(
+    manifest: Manifest, whole: Manifest, lists: Mapping[str | None, UtteranceList], own_metrics: Collection[str]
+) -> Iterator[str]:
     """A misspelt exclusion would otherwise exclude nothing, in silence."""
     known = {
         "system": set(manifest.systems),
         "set": set(manifest.sets),
-        "metric": {*tables.METRIC_RULES, tables.PREFERENCE},
+        "metric": {*tables.METRIC_RULES, tables.PREFERENCE, *own_metrics},
     }
     lacks_a_list = len(lists) < len(whole.lists)
     languages_by_set: dict[str | None, Languages] = {}

@@ -88,11 +88,13 @@ def preflight(
     """`every_file` also finds the files that only other metrics would read. Choosing models may ask the Hub."""
     manifest = evaluation.manifest
     lists = read_lists(manifest, evaluation.data)
-    require_sound_manifest(manifest, evaluation.with_every_set or manifest, lists | _lists_left_out(evaluation))
+    every_list = lists | _lists_left_out(evaluation)
+    require_sound_manifest(manifest, evaluation.with_every_set or manifest, every_list, selection.plugins)
     if shard and (manifest.ratings or any(shard.of > len(each.entries) for each in lists.values())):
         raise BadInput("--shard needs at least as many rows as shards, and a manifest with no ratings.")
+    columns = {set_name: utterances.columns for set_name, utterances in lists.items()}
     try:
-        plan = make_plan(manifest.protocol, manifest.settings, selection.metrics, {s: lists[s].columns for s in lists})
+        plan = make_plan(manifest.protocol, manifest.settings, selection.metrics, columns, selection.plugins)
     except BadInput as error:
         raise BadInput(f"{error}{''.join(dict.fromkeys(each.renaming_advice for each in lists.values()))}") from None
     known = {set_name: recognised(each.listed) for set_name, each in lists.items()}

@@ -18,10 +18,10 @@ from harness.generating.batch import BatchCommand
 from harness.generating.command import Command
 from harness.generating.function import GivenFunction, NamedFunction, Speak
 from harness.generating.options import parse_options
-from harness.generating.privacy import public_command, public_options, public_text
 from harness.generating.server import Server
 from harness.generating.synthesiser import Options, Synthesiser
 from harness.inputs.audio import RATES
+from harness.privacy import public_command, public_options, public_text
 
 DEFAULT_TIME_LIMIT = 600.0
 LONGEST_TIME_LIMIT = 7 * 24 * 3600

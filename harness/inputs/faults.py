@@ -27,6 +27,7 @@ class Fault(StrEnum):
     NEEDS_TEXTGRIDS = "needs-textgrids"
     NO_SPEAKER_EMBEDDING = "no-speaker-embedding"
     NON_FINITE_SCORE = "non-finite-score"
+    PLUGIN_ERROR = "plugin-error"
     NOT_IN_FILE = "not-in-file"
     FAILED_IN_FILE = "failed-in-file"
     REPEATED_IN_FILE = "repeated-in-file"
@@ -35,9 +36,11 @@ class Fault(StrEnum):
 class Unscorable(Exception):
     """The row is excluded for this fault, and the run goes on. `kind` is that of the file at fault, if one is."""
 
-    def __init__(self, fault: Fault, kind: str | None = None) -> None:
+    def __init__(self, fault: Fault, kind: str | None = None, cause: str | None = None) -> None:
         self.fault, self.kind = fault, kind
         self.reason = f"{fault}-{kind}" if kind else str(fault)
+        if cause:
+            self.reason += f": {cause}"
         super().__init__(self.reason)
 
     @property

@@ -1,24 +1,10 @@
-"""Metrics: pure functions of text and arrays. A new one is a module, an entry here, and one in tables/metrics.yaml."""
+"""Metrics: pure functions of text and arrays.
 
-from harness.metrics.energy import EnergyMae
-from harness.metrics.metric import Metric
-from harness.metrics.pitch import PitchDtw, PitchMoment
-from harness.metrics.predicted_mos import PredictedMos
-from harness.metrics.sim import SpeakerSimilarity
-from harness.metrics.wdtw import WordDtw
-from harness.metrics.wer import FromTranscript
+A module registers a metric by holding a `Metric` at its top level, whether it is one of these or a user's plug-in.
+A built-in one also has an entry in tables/metrics.yaml, by which `verify` holds a bundle to its scale and its range.
+"""
 
-METRICS: dict[str, Metric] = {
-    "wer": FromTranscript(),
-    "sim": SpeakerSimilarity(),
-    "dnsmos": PredictedMos(),
-    "wdtw": WordDtw(),
-    "mosnet": PredictedMos(),
-    "pitch_std": PitchMoment("std"),
-    "pitch_skew": PitchMoment("skew"),
-    "pitch_kurtosis": PitchMoment("kurtosis"),
-    "pitch_dtw": PitchDtw(),
-    "energy_mae": EnergyMae(),
-    "utmos": PredictedMos(),
-    "edit_miss": FromTranscript(),
-}
+from harness.metrics import energy, pitch, predicted_mos, sim, wdtw, wer
+from harness.metrics.metric import Metric, metrics_in
+
+METRICS: dict[str, Metric] = metrics_in(wer, sim, predicted_mos, wdtw, pitch, energy)

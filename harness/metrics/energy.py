@@ -64,3 +64,6 @@ class EnergyMae(Metric):
             raise Unscorable(Fault.MISMATCHED, "alignment")
         error = float(np.abs(generated[:frames] - recorded[:frames]).mean())
         return Score(error, Compared(frames), () if span else ("no-alignment",))
+
+
+ENERGY_MAE = EnergyMae("energy_mae")

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, Protocol
 
 from harness.bundle.provenance import LanguageRules, Scale
@@ -29,6 +30,7 @@ class Need:
     role: str | None
     kind: str
     options: tuple[tuple[str, str], ...] = ()
+    further_kinds: tuple[str, ...] = ()  # Of other files that the job takes with it.
 
 
 class Counts(Protocol):
@@ -46,6 +48,11 @@ class Score:
 
 
 class Metric(ABC):
+    name: str
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
     @abstractmethod
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         """The outputs to compute, under the names by which `score` gets them. May raise `Unscorable`."""
@@ -53,3 +60,9 @@ class Metric(ABC):
     @abstractmethod
     def score(self, row: UnscoredRow, context: Context, outputs: Mapping[str, Output]) -> Score:
         """May raise `Unscorable`."""
+
+
+def metrics_in(*modules: ModuleType) -> dict[str, Metric]:
+    """Those at these modules' top level, by name."""
+    values = [value for module in modules for value in vars(module).values()]
+    return {value.name: value for value in values if isinstance(value, Metric)}

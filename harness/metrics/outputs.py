@@ -33,6 +33,7 @@ class Output(Transcription, Voice, Opinion, Prosody, total=False):
     """Each job fills in its own part, or gives a `fault`."""
 
     fault: str
+    error: str  # What a plug-in's function raised.
     flags: list[str]  # These go to the row.
     device: str
     arithmetic: str

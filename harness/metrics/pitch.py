@@ -48,6 +48,7 @@ class PitchMoment(Metric):
     """The aim is the reference's value, so neither way is better."""
 
     def __init__(self, moment: str) -> None:
+        super().__init__(f"pitch_{moment}")
         self._moment = moment
 
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
@@ -72,3 +73,9 @@ class PitchDtw(Metric):
         generated, recorded = _voiced(outputs, "audio"), _voiced(outputs, "reference")
         distance = symmetric_distance(generated, recorded) / (len(generated) + len(recorded))
         return Score(distance, PitchCounts(frames=len(generated), reference_frames=len(recorded)))
+
+
+PITCH_STD = PitchMoment("std")
+PITCH_SKEW = PitchMoment("skew")
+PITCH_KURTOSIS = PitchMoment("kurtosis")
+PITCH_DTW = PitchDtw("pitch_dtw")

@@ -14,3 +14,8 @@ class PredictedMos(Metric):
 
     def score(self, row: UnscoredRow, context: Context, outputs: Mapping[str, Output]) -> Score:
         return Score(outputs["rated"]["score"])
+
+
+DNSMOS = PredictedMos("dnsmos")
+MOSNET = PredictedMos("mosnet")
+UTMOS = PredictedMos("utmos")

@@ -26,3 +26,6 @@ class SpeakerSimilarity(Metric):
         if lengths == 0:
             raise Unscorable(Fault.NO_SPEAKER_EMBEDDING)
         return Score(float(np.clip(generated @ target / lengths, -1, 1)))
+
+
+SIM = SpeakerSimilarity("sim")

@@ -125,3 +125,6 @@ class WordDtw(Metric):
             source, edited = map(list, _by_grids(row))
         score = wdtw(source, edited, context.settings["wdtw.words"])
         return Score(score.value, score.counts, ("aligned-by-ctc" if outputs else "aligned-by-textgrids",))
+
+
+WDTW = WordDtw("wdtw")

@@ -43,3 +43,7 @@ class FromTranscript(Metric):
         transcript = as_recorded(outputs["heard"]["transcript"], context.language)
         errors, flags = _judged(row, context, transcript)
         return Score(errors.rate, errors, flags, transcript)
+
+
+WER = FromTranscript("wer")
+EDIT_MISS = FromTranscript("edit_miss")

@@ -70,6 +70,10 @@ class Adapter(ABC, Generic[Prepared]):
     def prepare(self, data: bytes, options: Options) -> Prepared:
         """Decode and resample. Runs in a thread while an earlier batch is inferred. May raise `Unscorable`."""
 
+    def prepare_with(self, data: bytes, options: Options, further: Mapping[str, bytes]) -> Prepared:
+        """For a job that takes further files of the row, which come by their kind."""
+        return self.prepare(data, options)
+
     @abstractmethod
     def infer(self, batch: Sequence[Prepared]) -> list[Output]: ...
 

@@ -33,6 +33,7 @@ from harness.records import Record
 
 class ClaimsReport(Record):
     claims: tuple[Claim, ...]
+    scales: dict[str, Scale]  # Of the claims' metrics.
     averages: list[AverageCheck]
     verdicts: list[ClaimVerdict] | None  # None: no bundle was given.
     standing: list[str] = []  # The bundle's.
@@ -63,22 +64,26 @@ def claims(manifest: BundleLike, bundle: BundleLike | None = None, *, data: Path
     if isinstance(manifest, Bundle) or (bundle is None and _is_bundle(manifest)):
         return _claims_in(load(manifest))
     file = read_manifest(manifest)
-    report = _report(file.manifest, manifest)
     if bundle is None:
-        return report
+        return _report(file.manifest, manifest, {})
     loaded, evaluation = load(bundle), evaluation_of(file, data)
+    report = _report(file.manifest, manifest, loaded.provenance.scales)
     lists = {set_name: _claimed_list(evaluation, set_name) for set_name in file.manifest.lists}
     if not file.is_shipped and judging.agree_on_the_evaluation(file.manifest, loaded, lists):
         return _judged(report, judging.judge_own_claims(file.manifest, loaded), loaded)
     return _judged(report, judging.judge_published_claims(file.manifest, loaded, lists), loaded)
 
 
-def _report(manifest: Manifest, name: object) -> ClaimsReport:
+def _report(manifest: Manifest, name: object, of_the_bundle: Mapping[str, Scale]) -> ClaimsReport:
     if not manifest.claims:
         raise BadInput(f"{name} has no claims. List the printed numbers under `claims:`.")
-    if faults := list(judging.claim_faults(manifest)):
+    if faults := list(judging.claim_faults(manifest, of_the_bundle)):
         raise BadInput(f"{name}:{listing(faults)}")
-    return ClaimsReport(claims=manifest.claims, averages=list(check_averages(manifest.claims)), verdicts=None)
+    known = {name: rules.scale for name, rules in tables.METRIC_RULES.items()}
+    known |= {tables.PREFERENCE: tables.PREFERENCE_SCALE, **of_the_bundle}
+    scales = {claim.metric: known[claim.metric] for claim in manifest.claims}
+    averages = list(check_averages(manifest.claims))
+    return ClaimsReport(claims=manifest.claims, scales=scales, averages=averages, verdicts=None)
 
 
 def _judged(report: ClaimsReport, verdicts: list[ClaimVerdict], bundle: Bundle) -> ClaimsReport:
@@ -88,7 +93,7 @@ def _judged(report: ClaimsReport, verdicts: list[ClaimVerdict], bundle: Bundle) 
 def _claims_in(bundle: Bundle) -> ClaimsReport:
     """Those that came with a shipped manifest are other people's numbers."""
     own = bundle.manifest
-    report = _report(own, "The bundle's manifest")
+    report = _report(own, "The bundle's manifest", bundle.provenance.scales)
     if own.name in shipped_manifests():
         shipped = read_manifest(own.name)
         if shipped.is_shipped and set(own.claims) <= set(shipped.manifest.claims):

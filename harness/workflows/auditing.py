@@ -15,6 +15,7 @@ from harness.inputs.data_folder import DataFolder, absolute
 from harness.installation import require_whole_install
 from harness.locating.recorded import require_systems
 from harness.locating.systems import parse_system_folders
+from harness.metrics.plugin_loading import Plugins, load_plugins
 from harness.models.store.choices import parse_choices
 from harness.progress import QUIET, Progress
 from harness.publishing.bundles import document, load
@@ -33,6 +34,7 @@ def audit(
     seed: int | None = None,
     screen: bool = True,
     model: Names = (),
+    plugins: Plugins = (),
     device: str = "auto",
     container: bool = False,
     out: PathLike | None = None,
@@ -63,6 +65,7 @@ def audit(
         seed_by_hand=seed is not None,
         screen=screen,
         chosen=parse_choices(as_list(model)),
+        plugins=load_plugins(plugins),
         device=device,
     )
     record = audit_in_container(loaded, request, progress) if container else execute_audit(loaded, request, progress)

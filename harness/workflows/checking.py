@@ -25,6 +25,7 @@ from harness.inputs.ratings import RatingsFiles, listening_test_id
 from harness.locating.evaluation import Evaluation, evaluation_of, open_evaluation
 from harness.locating.listed import AbsentFiles
 from harness.locating.takes import describe_takes
+from harness.metrics.plugin_loading import Plugins
 from harness.progress import QUIET, Progress
 from harness.records import Record, omitted_if_none
 from harness.writing import write_atomically
@@ -90,11 +91,12 @@ def check(
     models: str = "official",
     metrics: Names | None = None,
     model: Names = (),
+    plugins: Plugins = (),
     progress: Progress = QUIET,
 ) -> InputCheck:
     """Find what a run would refuse, exclude or flag in the inputs."""
     evaluation = open_evaluation(manifest, data, systems, sets, columns)
-    found = preflight(evaluation, Selection.parse(models, metrics, model), progress)
+    found = preflight(evaluation, Selection.parse(models, metrics, model, plugins), progress)
     rows = inspect_rows(found.located, progress)
     bare = with_copy_flags([without_scores(row) for row in rows])
     rated = RatingsFiles.read(evaluation.manifest.ratings, evaluation.data)

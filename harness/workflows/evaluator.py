@@ -18,27 +18,18 @@ from harness.engine.scoring import score_rows
 from harness.errors import BadInput
 from harness.evaluation.preflight import preflight
 from harness.evaluation.request import RunRequest, Selection
-from harness.inputs.arrays import Audio, file_in_memory
+from harness.inputs.arrays import file_in_memory
 from harness.inputs.dataset import UnscoredRow, with_lossy_copies_marked
+from harness.inputs.samples import Sample
 from harness.inputs.utterances import make_utterance
 from harness.installation import require_whole_install
 from harness.locating.evaluation import evaluation_of_folder
+from harness.metrics.plugin_loading import Plugins
 from harness.models.store.choices import Model, ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
 from harness.publishing.bundles import Bundle, save
 from harness.workflows.running import DEFAULT_SYSTEM, execute_on
-
-
-@dataclass(frozen=True)
-class Sample:
-    audio: Audio
-    text: str
-    language: str
-    prompt: Audio | None = None
-    source: Audio | None = None
-    source_text: str | None = None
-    reference: Audio | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +52,7 @@ class Evaluator:
         models: str = "official",
         metrics: Names | None = None,
         model: Names = (),
+        plugins: Plugins = (),
         device: str = "auto",
         precision: str = "auto",
         cache: bool = False,
@@ -68,7 +60,7 @@ class Evaluator:
     ) -> None:
         require_whole_install()
         self._protocol_name, self._protocol = protocol, PROTOCOLS[current_protocol(protocol)]
-        self._selection = Selection.parse(models, metrics, model)
+        self._selection = Selection.parse(models, metrics, model, plugins)
         self._executor = Executor(ExecutorOptions.parse(device, precision, cache, None), progress, keep_loaded=True)
         self._progress = progress
         self._verified: dict[ModelChoice, Model] = {}
@@ -91,7 +83,7 @@ class Evaluator:
         if any(sample.source_text for sample in samples):
             columns.add("source_text")
         selection = self._selection
-        plan = make_plan(self._protocol_name, {}, selection.metrics, {None: columns})
+        plan = make_plan(self._protocol_name, {}, selection.metrics, {None: columns}, selection.plugins)
         choices = choose_models(plan.protocol, plan.roles(unscored), selection.models, selection.chosen)
         require_languages(plan, choices, unscored)
         models = self._provide(choices)

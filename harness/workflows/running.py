@@ -11,7 +11,7 @@ from harness.bundle.manifest import ExclusionIndex
 from harness.bundle.rules.copies import with_copy_flags
 from harness.bundle.rules.tables import ROLES
 from harness.container.gpu_requests import device_inside
-from harness.container.launcher import launch
+from harness.container.launcher import NO_PLUGINS_IN_THE_IMAGE, launch
 from harness.engine.executor import Executor, ExecutorOptions
 from harness.engine.provenance import make_provenance, run_record
 from harness.engine.scoring import score_rows
@@ -29,6 +29,7 @@ from harness.inputs.ratings import listening_test_id
 from harness.installation import require_whole_install
 from harness.locating.evaluation import evaluation_of_folder, open_evaluation
 from harness.locating.takes import describe_takes
+from harness.metrics.plugin_loading import Plugins
 from harness.models.store.choices import Model, ModelChoice, as_options, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
@@ -50,6 +51,7 @@ def run(
     models: str = "official",
     metrics: Names | None = None,
     model: Names = (),
+    plugins: Plugins = (),
     device: str = "auto",
     precision: str = "auto",
     cache: bool = True,
@@ -62,7 +64,7 @@ def run(
     """Score every system of a manifest. With no `out`, the bundle stays in memory."""
     request = RunRequest(
         evaluation=open_evaluation(manifest, data, systems, sets, columns),
-        selection=Selection.parse(models, metrics, model),
+        selection=Selection.parse(models, metrics, model, plugins),
         executor=ExecutorOptions.parse(device, precision, cache, ray),
         shard=parse_shard(shard) if shard else None,
     )
@@ -83,6 +85,7 @@ def score(
     models: str = "official",
     metrics: Names | None = None,
     model: Names = (),
+    plugins: Plugins = (),
     device: str = "auto",
     precision: str = "auto",
     cache: bool = True,
@@ -95,7 +98,7 @@ def score(
     system = name or DEFAULT_SYSTEM
     request = RunRequest(
         evaluation=evaluation_of_folder(utterances, audio, language, protocol, system, data, columns, list_format),
-        selection=Selection.parse(models, metrics, model),
+        selection=Selection.parse(models, metrics, model, plugins),
         executor=ExecutorOptions.parse(device, precision, cache, ray),
         shard=parse_shard(shard) if shard else None,
     )
@@ -162,6 +165,8 @@ def execute_on(
 
 
 def _in_container(manifest: PathLike, request: RunRequest, progress: Progress) -> Bundle:
+    if request.selection.plugins:
+        raise BadInput(NO_PLUGINS_IN_THE_IMAGE)
     if request.executor.ray:
         raise BadInput("--ray cannot go with --container, which has no network. Use one of them.")
     selection, device = request.selection, device_inside(request.executor.device)

@@ -166,7 +166,9 @@ METRIC_RULES = _read("metrics", MetricRules)
 PROTOCOLS = _read("protocols", Protocol)
 REWORDINGS = [Rewording.model_validate(entry) for entry in yaml.safe_load((TABLES / "rewordings.yaml").read_bytes())]
 
-_RULES_OF_ANY_OTHER_METRIC = MetricRules(scale=Scale(label=""), optional_files=["source", "reference"])
+_RULES_OF_ANY_OTHER_METRIC = MetricRules(
+    scale=Scale(label=""), optional_files=["source", "reference"], tolerance=0.0001
+)
 
 
 def code_points(name: str) -> frozenset[str]:

@@ -5,12 +5,10 @@ import pwd
 import re
 import shlex
 import socket
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from pydantic import JsonValue
-
-from harness.generating.synthesiser import Options
 
 HIDDEN = "<hidden>"
 HIDDEN_FOLDER = "<folder>"
@@ -38,7 +36,7 @@ _PATH_INSIDE = re.compile(rf"""(?:(?<=[\s=:,;"'(\[@])|(?<=^-\w)){_PATH_START}[^\
 _NAMED_VALUE = re.compile(r"""([\w.-]{1,100})(["']?\s*[=:]\s*["']?)([^\s,;"'&]+)""")
 
 
-def public_options(options: Options) -> dict[str, JsonValue]:
+def public_options(options: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
     public: dict[str, JsonValue] = {}
     for key, value in options.items():
         public[public_text(key)] = _public_value(value, _is_private_name(key))
