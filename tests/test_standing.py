@@ -70,8 +70,8 @@ def test_a_real_list_reads_whole_and_is_known_in_any_order_but_not_with_any_chan
 
 
 def test_minimax_is_known_by_its_texts():
-    for code, language in LANGUAGES.items():
-        lines = (shared("lists") / "minimax" / f"{language.names[0]}.txt").read_text("utf-8").splitlines()
+    for code in PROTOCOLS["minimax/1"].languages:
+        lines = (shared("lists") / "minimax" / f"{LANGUAGES[code].names[0]}.txt").read_text("utf-8").splitlines()
         texts = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
         assert recognised([Listed(str(n), text, code, None) for n, text in enumerate(texts)]) == f"minimax-{code}"
 
