@@ -141,7 +141,7 @@ def test_audio_inside_a_table_is_unpacked_byte_for_byte(tmp_path, fresh_home, na
     rows = [{"id": n, "text": "Hello", "ref_audio": prompt, "audio": recording, "vector": [0.5]} for n in (7, 8)]
     listed = read(write_table(tmp_path / name, rows))
     assert [row[0] for row in summary(listed)] == ["7", "8"]
-    assert not (fresh_home / "list-audio").exists()
+    assert not (fresh_home / "cache" / "list-audio").exists()
     entry = listed.entries[1]
     assert (entry.embedded, listed.ignored_columns) == ({"prompt", "reference"}, ["vector"])
     unpacked = listed.unpack_audio() / entry.paths["prompt"]

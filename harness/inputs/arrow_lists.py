@@ -174,7 +174,7 @@ class EmbeddedAudio:
     @cached_property
     def unpacked(self) -> Path:
         """The folder in the cache. A clip that is there from an earlier run is compared with the list, not trusted."""
-        folder = home() / "list-audio" / self.list_sha256[:_HASH_LENGTH]
+        folder = home() / "cache" / "list-audio" / self.list_sha256[:_HASH_LENGTH]
         done = set()
         for number, fields in _rows(self.list_path):
             for column in self.columns:
