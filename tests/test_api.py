@@ -1,5 +1,7 @@
+import json
 import random
 import re
+import time
 
 import numpy as np
 import pytest
@@ -64,6 +66,72 @@ def test_a_batch_is_not_averaged_as_channels_and_spare_axes_are_dropped():
         for batch in (np.array(clips), np.array(clips[:2]), np.array(clips)[:, None]):
             with pytest.raises(api.BadInput, match=re.escape(f"the shape {batch.shape} looks like a batch")):
                 score(batch)
+
+
+def padded(clips, filling):
+    batch = torch.full((len(clips), max(map(len, clips)) + 5000), filling, dtype=torch.float64)
+    for row, clip in zip(batch, clips, strict=True):
+        row[: len(clip)] = torch.tensor(clip)
+    return batch, torch.tensor([len(clip) for clip in clips])
+
+
+def test_a_padded_batch_gives_the_files_scores_as_arrays_and_embeds_a_prompt_once(scored, monkeypatch):
+    rows = [row for row in scored.bundle.rows if row.id in ("number", "other-voice")]
+    clips = [soundfile.read(SAMPLE / row.inputs["audio"].path)[0] for row in rows]
+    prompt, rate = soundfile.read(SAMPLE / "prompts" / "john.wav")
+    embedded, forward = [], Ge2e.forward
+    monkeypatch.setattr(Ge2e, "forward", lambda self, batch: embedded.extend(batch) or forward(self, batch))
+    audio, lengths = padded([*clips, np.zeros(0)], np.nan)
+    voices, voice_lengths = padded([prompt] * 3, 0.5)
+    texts = [*(row.text for row in rows), "Nothing came out."]
+    with api.Evaluator(models="small", metrics="sim,wer") as evaluator:
+        scores = evaluator.score_batch(
+            (audio, rate), texts, "en", lengths=lengths, prompts=(voices, rate), prompt_lengths=voice_lengths
+        )
+        assert len(embedded) == 2 + 1
+        time.sleep(1)  # A file that held the time of its writing would now have another hash.
+        again = evaluator.score_batch(
+            (audio[:1, None], rate), texts[0], "en", lengths=lengths[:1] - 1, prompts=(prompt, rate)
+        )
+    assert len(embedded) == 2 + 1 + 1
+    assert again.value("sim") == pytest.approx(rows[0].scores["sim"], abs=1e-3)
+    assert list(scores.arrays) == ["sim", "wer"]
+    totals = {}
+    for metric, array in scores.arrays.items():
+        expected = [row.scores[metric] for row in rows]
+        assert array == pytest.approx([*expected, np.nan], abs=1e-6, nan_ok=True)
+        totals |= {metric: np.mean(expected), f"{metric}_scored": 2, f"{metric}_excluded": 1}
+    assert json.loads(json.dumps(scores.totals)) == pytest.approx(totals, abs=1e-6)
+
+
+def test_totals_name_each_of_several_languages():
+    clip, rate = soundfile.read(SAMPLE / "generated" / "plain.wav")
+    with api.Evaluator(metrics="dnsmos") as evaluator:
+        totals = evaluator.score_batch((np.array([clip, clip]), rate), "text", ["en", "zh"], lengths=[rate, 0]).totals
+    assert list(totals) == ["dnsmos", "dnsmos_scored", "dnsmos_excluded", "dnsmos_en", "dnsmos_zh"]
+    assert (totals["dnsmos_en"] > 1, np.isnan(totals["dnsmos_zh"])) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"lengths": [1.0, 0.5]}, "whole numbers"),
+        ({"lengths": [900, 1001]}, "between 0 and the batch's 1000"),
+        ({"lengths": [900, -1]}, "between 0"),
+        ({"lengths": torch.ones(2, 1000, dtype=torch.long)}, "a number for each of 2 clips"),
+        ({"texts": ["one"]}, "texts has 1 values for 2 clips"),
+        ({"texts": ["one", None]}, "Sample 1: text must be plain text"),
+        ({"audio": torch.zeros(2, 1000)}, r"as \(samples, rate\)"),
+        ({"audio": (torch.zeros(2, 2, 1000), 16_000)}, "a batch has the shape"),
+        ({"prompts": (torch.zeros(2, 1000), 16_000)}, "needs prompt_lengths"),
+        ({"prompts": [(torch.zeros(1000), 16_000)]}, "1 prompts for 2 clips"),
+        ({"prompt_lengths": [5, 5]}, "prompts is not"),
+    ],
+)
+def test_a_batch_whose_parts_do_not_fit_is_refused(change, said):
+    batch = {"audio": (torch.zeros(2, 1000), 16_000), "texts": "text", "language": "en", "lengths": [900, 1000]}
+    with pytest.raises(api.BadInput, match=said):
+        api.Evaluator(metrics="dnsmos").score_batch(**(batch | change))
 
 
 def test_paths_bundles_and_single_names_are_taken_alike_and_anything_else_is_bad_input(scored):

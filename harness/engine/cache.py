@@ -4,6 +4,7 @@ import base64
 import json
 import secrets
 import zlib
+from collections import OrderedDict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,9 @@ from harness.engine.tasks import ModelJob, Outputs, Placement
 from harness.files import sha256_json
 from harness.inputs.faults import Fault
 from harness.installation import code_sha256, home, package_versions
+from harness.metrics.outputs import Output
+
+_MOST_RECENT_EMBEDDINGS = 20_000  # About 30 MB.
 
 
 class Cache:
@@ -56,6 +60,24 @@ class Cache:
                 if output.get("fault") != Fault.OUT_OF_MEMORY and "error" not in output:  # Those may pass.
                     entry = f"{key}\t{json.dumps(output, default=_pack)}".encode()
                     lines.write(b"%s\t%s\n" % (_checksum(folder, entry), entry))
+
+
+class RecentEmbeddings:
+    """Kept in memory while the models stay loaded, since the same prompts come back in call after call."""
+
+    def __init__(self) -> None:
+        self._outputs: OrderedDict[tuple[ModelJob, str], Output] = OrderedDict()
+
+    def read(self, model_job: ModelJob, keys: Collection[str]) -> Outputs:
+        return {key: self._outputs[model_job, key] for key in keys if (model_job, key) in self._outputs}
+
+    def write(self, model_job: ModelJob, outputs: Outputs) -> None:
+        for key, output in outputs.items():
+            if "embedding" in output:
+                self._outputs[model_job, key] = output
+                self._outputs.move_to_end((model_job, key))
+        while len(self._outputs) > _MOST_RECENT_EMBEDDINGS:
+            self._outputs.popitem(last=False)
 
 
 def _checksum(folder: Path, entry: bytes) -> bytes:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from harness.engine.cache import Cache
+from harness.engine.cache import Cache, RecentEmbeddings
 from harness.engine.pool import Pool
 from harness.engine.process_pool import process_pool
 from harness.engine.ray_pool import ray_pool
@@ -49,6 +49,7 @@ class Executor:
         self._keep_loaded = keep_loaded
         self._cache = Cache(self._placements[0]) if options.cache else None
         self._can_write_cache = True
+        self._recent = RecentEmbeddings()
         self._runner: Worker | Pool | None = None
         self._importing: threading.Thread | None = None
 
@@ -74,10 +75,12 @@ class Executor:
 
     def outputs(self, model_job: ModelJob, tasks: Sequence[Task]) -> Outputs:
         """Those that came from the cache are marked `cached`."""
+        keys = {task.key for task in tasks}
         stored: Outputs = {}
         with self._doing_without_a_failed_cache():
-            stored = self._cache.read(model_job, {task.key for task in tasks}) if self._cache else {}
-        outputs: Outputs = {key: {**output, "cached": True} for key, output in stored.items()}
+            stored = self._cache.read(model_job, keys) if self._cache else {}
+        outputs = self._recent.read(model_job, keys)
+        outputs |= {key: {**output, "cached": True} for key, output in stored.items()}
         if new := [task for task in tasks if task.key not in outputs]:
             with self._progress.stage(model_job.label.capitalize(), len(new)) as advance:
                 for batch in self._started().run(model_job, new):
@@ -86,6 +89,8 @@ class Executor:
                             self._cache.write(model_job, batch)
                     outputs |= batch
                     advance(len(batch))
+        if self._keep_loaded:
+            self._recent.write(model_job, outputs)
         return outputs
 
     @contextmanager
@@ -113,6 +118,7 @@ class Executor:
         if self._runner:
             self._runner.close()
         self._runner = None
+        self._recent = RecentEmbeddings()
 
     def __enter__(self) -> Self:
         return self

@@ -1,8 +1,12 @@
 """Scoring from a training loop or a notebook, with models that stay loaded."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from harness.arguments import Names, PathLike
 from harness.bundle.manifest import ExclusionIndex
@@ -18,7 +22,8 @@ from harness.engine.scoring import score_rows
 from harness.errors import BadInput
 from harness.evaluation.preflight import preflight
 from harness.evaluation.request import RunRequest, Selection
-from harness.inputs.arrays import file_in_memory
+from harness.inputs.arrays import Audio, FilesInMemory
+from harness.inputs.batches import clips_of, given_clips, one_for_each
 from harness.inputs.dataset import UnscoredRow, with_lossy_copies_marked
 from harness.inputs.samples import Sample
 from harness.inputs.utterances import make_utterance
@@ -36,6 +41,27 @@ from harness.workflows.running import DEFAULT_SYSTEM, execute_on
 class Scores:
     rows: list[Row]  # In the order given; a row's ID is its position.
     cells: list[Cell]
+    metrics: list[str]  # In the order in which they were named.
+
+    @property
+    def arrays(self) -> dict[str, NDArray[np.float64]]:
+        """For each metric, every row's score, with NaN for a row that is excluded."""
+        return {metric: np.array([row.scores.get(metric, math.nan) for row in self.rows]) for metric in self.metrics}
+
+    @property
+    def totals(self) -> dict[str, float]:
+        """Plain numbers for a logger: `wer`, `wer_scored`, `wer_excluded`, and with several languages `wer_en`."""
+        totals: dict[str, float] = {}
+        for metric in self.metrics:
+            cells = [cell for cell in self.cells if cell.metric == metric]
+            values = [math.nan if cell.value is None else cell.value for cell in cells]
+            scored = sum(row.counts_toward(metric) for row in self.rows)
+            totals[metric] = values[-1] if values else math.nan
+            totals[f"{metric}_scored"] = scored
+            totals[f"{metric}_excluded"] = len(self.rows) - scored
+            for cell, value in zip(cells[:-1], values, strict=False):  # With several languages, the average is last.
+                totals[f"{metric}_{cell.language}"] = value
+        return totals
 
     def value(self, metric: str) -> float | None:
         """The total over all languages. None if no row could be scored."""
@@ -78,7 +104,8 @@ class Evaluator:
         """The digits that the same samples would get as files."""
         if not isinstance(samples, Sequence) or not all(isinstance(sample, Sample) for sample in samples):
             raise BadInput("score_arrays takes a list of Sample.")
-        unscored = [self._row(str(index), sample) for index, sample in enumerate(samples)]
+        files = FilesInMemory()
+        unscored = [self._row(str(index), sample, files) for index, sample in enumerate(samples)]
         columns = {kind for row in unscored for kind in row.files}
         if any(sample.source_text for sample in samples):
             columns.add("source_text")
@@ -88,7 +115,42 @@ class Evaluator:
         require_languages(plan, choices, unscored)
         models = self._provide(choices)
         rows = with_copy_flags(score_rows(unscored, plan, models, ExclusionIndex(()), self._executor).rows)
-        return Scores(rows, row_cells(rows, plan.scales, INTERVALS[CURRENT_INTERVALS]))
+        cells = row_cells(rows, plan.scales, INTERVALS[CURRENT_INTERVALS])
+        return Scores(rows, cells, list(dict.fromkeys(selection.metrics or plan.scales)))
+
+    def score_batch(
+        self,
+        audio: Audio,
+        texts: Sequence[str] | str,
+        language: Sequence[str] | str,
+        *,
+        lengths: ArrayLike,
+        prompts: Audio | list[Audio] | None = None,
+        prompt_lengths: ArrayLike | None = None,
+        sources: Audio | list[Audio] | None = None,
+        source_lengths: ArrayLike | None = None,
+        source_texts: Sequence[str] | str | None = None,
+        references: Audio | list[Audio] | None = None,
+        reference_lengths: ArrayLike | None = None,
+    ) -> Scores:
+        """`audio` is a `(batch, samples)` tensor or array with its rate, and `lengths` counts each row's samples.
+
+        The other audio is such a batch with its own lengths, a list with a clip for each row, or one clip for all.
+        """
+        try:
+            clips = clips_of(audio, lengths)
+            columns = (
+                clips,
+                one_for_each("texts", texts, len(clips)),
+                one_for_each("language", language, len(clips)),
+                given_clips("prompt", prompts, prompt_lengths, len(clips)),
+                given_clips("source", sources, source_lengths, len(clips)),
+                one_for_each("source_texts", source_texts, len(clips)),
+                given_clips("reference", references, reference_lengths, len(clips)),
+            )
+        except ValueError as cause:
+            raise BadInput(f"score_batch: {cause}.") from None
+        return self.score_arrays([Sample(*fields) for fields in zip(*columns, strict=True)])
 
     def close(self) -> None:
         """Unload the models."""
@@ -109,15 +171,13 @@ class Evaluator:
         }
         return {role: self._verified[choice] for role, choice in choices.items()}
 
-    def _row(self, name: str, sample: Sample) -> UnscoredRow:
+    def _row(self, name: str, sample: Sample, in_memory: FilesInMemory) -> UnscoredRow:
         given = {"audio": sample.audio, "prompt": sample.prompt, "source": sample.source, "reference": sample.reference}
         fields = {"id": name, "text": sample.text, "language": sample.language, "source_text": sample.source_text or ""}
         compose = self._protocol.official_setting("list.accents") == "composed"
         try:
             utterance = make_utterance(fields, None, self._protocol.languages, compose)
-            files = {
-                kind: file_in_memory(f"{name}/{kind}", audio) for kind, audio in given.items() if audio is not None
-            }
+            files = {kind: in_memory.add(f"{name}/{kind}", audio) for kind, audio in given.items() if audio is not None}
         except ValueError as cause:
             raise BadInput(f"Sample {name}: {cause}.") from None
         return with_lossy_copies_marked(UnscoredRow("samples", utterance, files))
