@@ -6,7 +6,7 @@ A row has one kind, the first that fits. No total, standing or verdict depends o
 from collections import Counter
 from collections.abc import Sequence
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from harness.bundle.provenance import Provenance
 from harness.bundle.rows import Row
@@ -120,7 +120,12 @@ def _differs_only_in_writing(reference: Tokens, hypothesis: Tokens) -> bool:
 
 
 def _is_written_otherwise(written: str, heard: str) -> bool:
-    if written.replace("'", "") == heard.replace("'", ""):
+    written, heard = written.replace("'", ""), heard.replace("'", "")
+    start = Prefix.similarity(written, heard)
+    written, heard = written[start:], heard[start:]
+    end = Postfix.similarity(written, heard)
+    written, heard = written[: len(written) - end], heard[: len(heard) - end]
+    if not written and not heard:
         return True
     number, words = (written, heard) if written.isdecimal() else (heard, written)
     has_no_digits = not any(character.isdecimal() for character in words)
