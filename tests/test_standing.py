@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 from harness import api
-from harness.bundle.rules.tables import KNOWN_LISTS, LANGUAGES
+from harness.bundle.rules.tables import KNOWN_LISTS, LANGUAGES, PROTOCOLS
 from harness.bundle.standing import Listed, recognised
 from harness.inputs.utterances import read_list
 from tests.conftest import keep_rows, write_manifest
