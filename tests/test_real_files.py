@@ -77,7 +77,7 @@ def test_the_source_as_a_system_is_scored_against_its_own_text_and_misses_the_ed
         (SPEECH * 32768, ("out-of-range",)),
         (np.r_[np.zeros(3 * RATE), SPEECH], ("padded",)),
         (np.r_[SPEECH, np.random.default_rng(0).normal(0, 1e-4, 3 * RATE)], ("padded",)),
-        (np.r_[SPEECH, np.zeros(3 * RATE), SPEECH], ()),
+        (np.r_[SPEECH, np.zeros(3 * RATE), SPEECH], ("long-pause",)),
         (scipy.signal.resample(scipy.signal.resample(SPEECH, len(SPEECH) * 8000 // RATE), len(SPEECH)), ("upsampled",)),
     ],
 )

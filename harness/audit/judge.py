@@ -173,6 +173,9 @@ def _on_a_flag_of_a_file(pair: Pair, difference: Difference) -> Ruling | None:
         return None  # It describes a file that the author's run did not record.
     if _was_read_otherwise(pair, kind) or _is_a_later_flag(pair, difference):
         return _flag_of_todays_rules(difference)
+    replaces_upsampled = name == f"upsampled-{kind}" and f"no-speech-{kind}" in pair.found.flags
+    if replaces_upsampled and pair.provenance.scoring_revision < tables.FLAGS["no-speech"].since:
+        return _flag_of_todays_rules(difference)
     is_found_by_sound = is_a_copy_flag and kind in pair.files
     if is_found_by_sound and pair.provenance.scoring_revision < _COPIES_BY_SOUND_SINCE:
         return _flag_of_todays_rules(difference)

@@ -25,6 +25,8 @@ same-as-reference: {since: 2, is_copy: true, meaning: the scored file is a copy 
 contains-prompt: {since: 3, is_copy: true, meaning: "the scored file holds a stretch of the prompt, which raises SIM"}
 contains-reference: {since: 3, is_copy: true, meaning: the scored file holds a stretch of the reference recording}
 silent: {since: 1, of_file: true, meaning: "the file is silent, and is scored all the same"}
+no-speech: {since: 3, of_file: true, meaning: "the file holds only a steady sound or a click, and is scored all the same"}
+long-pause: {since: 3, of_file: true, meaning: "over two seconds of silence inside the clip, which lowers SIM"}
 stereo: {since: 1, of_file: true, meaning: "several channels, of which the first or the mean is scored"}
 narrowband: {since: 1, of_file: true, meaning: "recorded below 16 kHz, which lowers SIM"}
 upsampled: {since: 2, of_file: true, meaning: "narrowband speech saved at a higher rate, which lowers SIM"}
