@@ -129,15 +129,6 @@ def evaluation_of_folder(
     )
 
 
-def parse_systems(written: Sequence[str], folder_is_optional: bool = False) -> dict[str, str]:
-    """For commands that take one folder or pattern for each system."""
-    systems = parse_system_folders(written, folder_is_optional)
-    for name, folders in systems.items():
-        if len(folders) > 1:
-            raise BadInput(f"--system {name}: give each name once, with a folder that holds all of its takes.")
-    return {name: "".join(folders) for name, folders in systems.items()}
-
-
 def _keep_sets(document: dict[str, Any], names: Sequence[str]) -> None:
     sets = document.get("sets", {})
     if unknown := [name for name in names if name not in sets]:
