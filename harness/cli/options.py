@@ -52,4 +52,5 @@ NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor keep model
 Container = Annotated[bool, Option("--container", help="Run in the image that `image` built.")]
 Force = Annotated[bool, Option("--force", help="Replace what is there.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Verbose = Annotated[bool, Option("--verbose", help="Print every detail.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same draw.")]
