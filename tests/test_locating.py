@@ -18,7 +18,7 @@ from harness.inputs.manifests import manifest_text
 from harness.locating.evaluation import open_evaluation
 from harness.progress import QUIET
 from tests.conftest import write_manifest
-from tests.support.bundles import failed_checks, resealed
+from tests.support.bundles import failed_checks, resealed, with_rows
 from tests.support.paths import SAMPLE
 
 SPEECH, RATE = soundfile.read(SAMPLE / "generated" / "plain.wav")
@@ -400,3 +400,20 @@ def test_prompts_inside_a_parquet_list_are_scored_pinned_audited_and_exported(cl
     cli("audit", tmp_path / "b", "--data", work.folder, "--sample", 1)
     cli("export", tmp_path / "b", "--format", "html", "--data", work.folder)
     assert bundle.rows[0].sha256_of("prompt") in (tmp_path / "b.html").read_text("utf-8")
+
+
+def test_a_lists_further_columns_are_kept_unless_they_hold_paths_and_an_audit_checks_them(cli, work, key, tmp_path):
+    header = "id,text,prompt,speaker,mood,features,note\n"
+    lines = "a,One.,lj.wav,Ann,calm/slow,/home/ann/a,\nb,Two.,lj.wav,Bo,,,see mels/b.npy\n"
+    (work.folder / "list.csv").write_text(header + lines)
+    work.takes(["out"], "ab")
+    write_manifest(work.folder, utterances="list.csv")
+    bundle = work.run("out", out=tmp_path / "b")
+    assert [row.columns for row in bundle.rows] == [{"speaker": "Ann", "mood": "calm/slow"}, {"speaker": "Bo"}]
+    cli("audit", tmp_path / "b", "--data", work.folder, "--all")
+    (work.folder / "own.csv").write_text("id,text,prompt,age\na,One.,lj.wav,3\nb,Two.,lj.wav,4\n")
+    printed = cli("audit", tmp_path / "b", "--data", work.folder, "--list", work.folder / "own.csv", "--all")
+    assert "lacks the column(s) mood, speaker" in printed.err
+    for number, columns in enumerate([{"speaker": "Bo", "mood": "calm/slow"}, bundle.rows[0].columns | {"new": "x"}]):
+        rows = [bundle.rows[0].model_copy(update={"columns": columns}), bundle.rows[1]]
+        cli("audit", with_rows(bundle, rows, tmp_path / str(number), key), "--data", work.folder, "--all", code=1)

@@ -18,6 +18,7 @@ from harness.evaluation.preflight import read_set_list
 from harness.files import sha256_bytes
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.dataset import LocatedRow
+from harness.inputs.kept_columns import columns_of
 from harness.inputs.listed_files import FileRef, ListedFiles
 from harness.inputs.utterances import Entry, UtteranceList
 from harness.locating.listed import FilesByEntry, embedded_file
@@ -74,6 +75,7 @@ def find_inputs(
                 for kind in sorted(entry.embedded & compared):
                     list_name = bundle.manifest.lists[test_set.name].utterances
                     own_files[kind] = embedded_file(list_name, utterances, entry.paths[kind])
+        columns = _columns(entries, rows, utterances.sha256 == test_set.sha256 and list_path is not None, found.notes)
         for (system, take), own in grouped(rows, lambda row: (row.system, row.take)).items():
             if system not in systems:
                 continue
@@ -83,11 +85,29 @@ def find_inputs(
                 generated = files.take_files(system, test_set.name, take, entries, kinds)
                 take_name = ", ".join(filter(None, [system, test_set.name, f"take {take}"]))
                 places.append(f"{take_name}: {_folders_of(entries, generated)}")
-            for entry, ours, given in zip(entries, generated, listed, strict=True):
-                found.located.append(LocatedRow(system, entry.utterance, ours | given, test_set.name, take, recording))
+            for entry, ours, given, further in zip(entries, generated, listed, columns, strict=True):
+                row = LocatedRow(system, entry.utterance, ours | given, test_set.name, take, recording, further)
+                found.located.append(row)
     if places:
         found.notes.append(f"The audio was found in:{listing(places)}")
     return found
+
+
+def _columns(
+    entries: Sequence[Entry], rows: Sequence[Row], is_the_authors_list: bool, notes: list[str]
+) -> list[dict[str, str] | None]:
+    """The auditor's values for the columns that the bundle kept. Another copy of the list may have more, or fewer."""
+    claimed = {row.id: row.columns or {} for row in rows}
+    names = list(dict.fromkeys(name for columns in claimed.values() for name in columns))
+    present = {name for entry in entries for name in entry.other_columns}
+    lacking = [] if is_the_authors_list else [name for name in names if name not in present]
+    if lacking:
+        notes.append(f"Your list lacks the column(s) {', '.join(lacking)}, so the bundle's values were not checked.")
+    every = []
+    for entry in entries:
+        unchecked = {name: value for name, value in claimed.get(entry.utterance.id, {}).items() if name in lacking}
+        every.append((columns_of(entry, names) or {}) | unchecked or None)
+    return every
 
 
 def _folders_of(entries: Sequence[Entry], generated: FilesByEntry) -> str:

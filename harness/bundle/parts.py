@@ -34,12 +34,17 @@ def _has_neighbouring_audio(facts: Facts) -> bool:
     return any(test_set.neighbouring_audio is not None for test_set in facts.provenance.sets)
 
 
+def _has_list_columns(facts: Facts) -> bool:
+    return any(row.columns is not None for row in facts.rows)
+
+
 PARTS: dict[str, Callable[[Facts], bool]] = {
     "plugins/1": _has_plugins,
     "stated-scores/1": _has_stated_scores,
     "hugging-face-models/1": _has_hugging_face_models,
     "generation/1": _has_generation_records,
     "take-labels/1": _has_take_labels,
+    "list-columns/1": _has_list_columns,
     "neighbouring-audio/1": _has_neighbouring_audio,
 }
 """Each part's name, with the test of whether a bundle uses it."""

@@ -47,6 +47,7 @@ class Row(Record):
     language: str
     text: str
     source_text: str | None = omitted_if_none()
+    columns: dict[str, str] | None = omitted_if_none()  # The list's further columns, such as a speaker.
     recording: Recording | None = omitted_if_none()  # The system is this recording of the list's own.
     transcript: str | None
     inputs: dict[Code, RowInput]

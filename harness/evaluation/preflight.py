@@ -20,6 +20,7 @@ from harness.inputs.checksums import mismatches, read_checksums
 from harness.inputs.data_folder import DataFolder
 from harness.inputs.dataset import LocatedRow, UnscoredRow
 from harness.inputs.input_files import FILE_KINDS
+from harness.inputs.kept_columns import kept_column_names
 from harness.inputs.manifests import read_list_as
 from harness.inputs.other_lists import side_files
 from harness.inputs.ratings import RatingsFiles
@@ -155,8 +156,9 @@ def require_fitting_script(path: Path, utterances: UtteranceList, metrics: Colle
 
 def _notes_on_list(utterances: UtteranceList, plan: Plan, set_name: str | None, selection: Selection) -> Iterator[str]:
     metrics = plan.metrics_by_set[set_name]
-    if utterances.ignored_columns:
-        yield f"these columns are not used: {', '.join(utterances.ignored_columns)}.{utterances.renaming_advice}"
+    kept = kept_column_names(utterances.entries)
+    if dropped := [name for name in utterances.ignored_columns if name not in kept]:
+        yield f"these columns are not used: {', '.join(dropped)}.{utterances.renaming_advice}"
     if not selection.metrics and (skipped := [name for name in plan.protocol.metrics if name not in metrics]):
         yield f"Not available, since the list lacks the column that each needs: {', '.join(skipped)}."
     uses_aligner = "wdtw.aligner" in tables.settings_for(metrics)

@@ -36,6 +36,7 @@ class _RowOf(Generic[File]):
     set: str | None = None
     take: int = 1
     recording: Recording | None = None
+    columns: dict[str, str] | None = None  # Those of the list's further columns that a bundle keeps.
     copy_flags: tuple[str, ...] = ()  # For given audio that the scored file's sound was taken from.
 
     @property
@@ -66,6 +67,7 @@ def without_scores(row: UnscoredRow) -> Row:
         language=row.utterance.language,
         text=row.utterance.text,
         source_text=row.utterance.source_text,
+        columns=row.columns,
         recording=row.recording,
         transcript=None,
         inputs={kind: file.record for kind, file in row.files.items()},
@@ -113,7 +115,7 @@ def inspect_rows(located: Iterable[LocatedRow], progress: Progress) -> list[Unsc
             if ref.failure:
                 file = InputFile(ref.path, ref.location, fault=Fault.MISSING)
             files[kind] = file if file.path == ref.path else replace(file, path=ref.path)
-        rows.append(UnscoredRow(row.system, row.utterance, files, row.set, row.take, row.recording))
+        rows.append(UnscoredRow(row.system, row.utterance, files, row.set, row.take, row.recording, row.columns))
     return _in_threads(with_lossy_copies_marked, rows, "Looking for copies", progress)
 
 

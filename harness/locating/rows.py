@@ -12,6 +12,7 @@ from harness.errors import BadInput, OutOfReach, listing
 from harness.inputs.data_folder import names_in
 from harness.inputs.dataset import LocatedRow, generated_files
 from harness.inputs.generated import read_generation
+from harness.inputs.kept_columns import columns_of, kept_column_names
 from harness.inputs.system_folders import READABLE_SUFFIXES, SET, Listings, Take
 from harness.inputs.utterances import Entry, UtteranceList
 from harness.locating.evaluation import Evaluation
@@ -47,6 +48,8 @@ def locate_rows(
         listed = files_named_by(evaluation, set_name, utterances, kinds, plan.files_compared(set_name) - kinds)
         located.absent.extend(absent_files(set_name, listed))
         every_listed += listed
+        column_names = kept_column_names(entries)
+        columns = [columns_of(entry, column_names) for entry in entries]
         for system, spec in systems.items():
             if spec.recordings:
                 takes = [recorded_files(spec.recordings, entries, listed)]
@@ -59,8 +62,9 @@ def locate_rows(
                 located.takes.append(found)
                 takes = _files_of_takes(found, entries, kinds, listings)
             for number, own in enumerate(takes, 1):
-                for entry, generated, given in zip(entries, own, listed, strict=True):
-                    row = LocatedRow(system, entry.utterance, generated | given, set_name, number, spec.recordings)
+                for entry, generated, given, further in zip(entries, own, listed, columns, strict=True):
+                    files = generated | given
+                    row = LocatedRow(system, entry.utterance, files, set_name, number, spec.recordings, further)
                     located.rows.append(row)
     if no_folder:
         raise OutOfReach(

@@ -95,10 +95,10 @@ def _takes(system: str, rows: Sequence[Row], test_set: SetRecord, facts: Facts) 
         yield Failure(f"{ROWS}: {system} is not the kind of system that {MANIFEST} says")
 
 
-def _as_listed(row: Row) -> tuple[str | None, ...]:
+def _as_listed(row: Row) -> tuple[object, ...]:
     """All that the list says of a row, which is the same for every system."""
     hashes = [row.sha256_of(kind) for kind in LISTED_FILES]
-    return row.id, row.text, row.language, row.source_text, *hashes
+    return row.id, row.text, row.language, row.source_text, row.columns, *hashes
 
 
 def _row_problems(row: Row, test_set: SetRecord, provenance: Provenance, exclusions: ExclusionIndex) -> Iterator[str]:
