@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
-from harness.bundle.rules.tables import LANGUAGES
+from harness.bundle.rules.tables import LANGUAGES, PROTOCOLS, latest_revisions
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 CONTROL_CHARACTER = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -14,8 +15,24 @@ _CODES = {name: code for code, language in LANGUAGES.items() for name in languag
 
 def language_code(written: str) -> str:
     """`EN`, `en-US` and `English` are all `en`. The protocol decides whether it knows the result."""
-    first = re.split(r"[-_ (]", written.strip().lower(), maxsplit=1)[0]
-    return _CODES.get(first, first)
+    whole = written.strip().lower()
+    first = re.split(r"[-_ (]", whole, maxsplit=1)[0]
+    return _CODES.get(whole) or _CODES.get(first, first)
+
+
+def why_not_a_language(code: str, known_languages: Collection[str]) -> str:
+    """For a code that is not among those of the chosen protocol."""
+    if code not in LANGUAGES:
+        return (
+            f"there is no language {code!r}. Give an ISO 639 code or an English name. With --protocol general, "
+            "`other` stands for any language that has none here"
+        )
+    benchmarks = [name for name, protocol in PROTOCOLS.items() if protocol.is_benchmark and code in protocol.languages]
+    advice = f"These protocols have {code}: {', '.join(latest_revisions(benchmarks))}. " if benchmarks else ""
+    return (
+        f"the protocol has no language {code!r}; it has {', '.join(known_languages)}. {advice}"
+        "For any language that the recogniser knows, use --protocol general (`protocol: general` in a manifest)"
+    )
 
 
 def clean_id(written: str) -> str:

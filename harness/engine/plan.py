@@ -21,6 +21,8 @@ from harness.models.store.choices import ModelChoice
 
 ModelSet = Literal["official", "small"]
 
+_WIDEST_RECOGNISER = "whisper-large-v3-turbo"
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -161,9 +163,10 @@ def require_languages(plan: Plan, choices: Mapping[str, ModelChoice], rows: Iter
         choice = choices[role]
         language_name = f"{tables.LANGUAGES[code].names[0].title()} ({code})"
         if choice.lacks(code):
+            other = "hf:OWNER/NAME" if ModelChoice(_WIDEST_RECOGNISER).lacks(code) else _WIDEST_RECOGNISER
             raise BadInput(
-                f"{choice} does not know {language_name}. Take one that "
-                f"does, such as --model {role}=whisper-large-v3-turbo, or leave it out with --sets."
+                f"{choice} does not know {language_name}. Take one that does, with --model {role}={other}, "
+                "or leave the language out with --sets."
             )
         if not has_adapter(recognition_job(language, plan.settings), choice.pin.architecture):
             raise BadInput(

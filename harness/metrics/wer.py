@@ -11,13 +11,17 @@ from harness.inputs.faults import Fault, Unscorable
 from harness.metrics.metric import Context, Metric, Need, Score
 from harness.metrics.outputs import Output
 
+_WHISPERS_WINDOW_SECONDS = 30
+
 
 def as_recorded(transcript: str, language: LanguageRules) -> str:
     return simplified(transcript) if language.simplified else transcript
 
 
-def recognition_job(language: LanguageRules, settings: Settings) -> str:
+def recognition_job(language: LanguageRules, settings: Settings, seconds: float = 0) -> str:
     role = ROLES[language.recogniser]
+    if settings["wer.decoding"] == "greedy-or-transcribe" and seconds > _WHISPERS_WINDOW_SECONDS:
+        return "transcribe-whole"
     if role.long_form_job and settings["wer.decoding"] == "openai-transcribe":
         return role.long_form_job
     return role.job
@@ -36,7 +40,8 @@ def _judged(row: UnscoredRow, context: Context, transcript: str) -> TranscriptSc
 class FromTranscript(Metric):
     def needs(self, row: UnscoredRow, context: Context) -> Mapping[str, Need]:
         _judged(row, context, "")  # A text with no words needs no recogniser.
-        job = recognition_job(context.language, context.settings)
+        seconds = row.files["audio"].seconds if "audio" in row.files else 0
+        job = recognition_job(context.language, context.settings, seconds)
         return {"heard": Need(job, context.role, "audio", (("language", row.utterance.language),))}
 
     def score(self, row: UnscoredRow, context: Context, outputs: Mapping[str, Output]) -> Score:

@@ -30,21 +30,27 @@ class _Entry:
 
 _CTC = _Entry("networks.hugging_face.CtcRecogniser", 1600, 300)
 _SEQ2SEQ = _Entry("networks.hugging_face.Seq2SeqRecogniser", 1600, 300)
+_PARAFORMER = _Entry("networks.paraformer.Paraformer", 400, 300)
+_WHISPER_LONG = _Entry("whisper.long_form.WhisperLong", 400)
 _ADAPTERS: dict[tuple[str, str | None], _Entry] = {
     ("transcribe", "whisper"): _Entry("whisper.greedy.Whisper", 2),
     ("near-ties", "whisper"): _Entry("whisper.near_ties.WhisperNearTies", 2),
-    ("transcribe", "paraformer"): _Entry("networks.paraformer.Paraformer", 400, 300),
+    ("transcribe", "paraformer"): _PARAFORMER,
     ("embed", "wavlm-ecapa"): _Entry("networks.wavlm_ecapa.WavLMEcapa", 720, 300),
     ("embed", "wavlm-xvector"): _Entry("networks.wavlm_xvector.WavLMXVector", 5200, 120),
     ("embed", "ge2e"): _Entry("networks.ge2e.Ge2e", 400),
     ("embed", "eres2net"): _Entry("networks.eres2net.Eres2Net", 1680, 300),
     ("utmos", "utmos"): _Entry("networks.utmos.Utmos", 400, 300),
-    ("transcribe-long", "whisper"): _Entry("whisper.long_form.WhisperLong", 400),
+    ("transcribe-long", "whisper"): _WHISPER_LONG,
     ("embed", "hf-xvector"): _Entry("networks.hugging_face.XVector", 5600, 120),
     ("transcribe", "hf-ctc"): _CTC,
     ("transcribe", "hf-seq2seq"): _SEQ2SEQ,
     ("transcribe-long", "hf-ctc"): _CTC,  # These always hear the whole clip.
     ("transcribe-long", "hf-seq2seq"): _SEQ2SEQ,
+    ("transcribe-whole", "whisper"): _WHISPER_LONG,
+    ("transcribe-whole", "paraformer"): _PARAFORMER,
+    ("transcribe-whole", "hf-ctc"): _CTC,
+    ("transcribe-whole", "hf-seq2seq"): _SEQ2SEQ,
     ("align", "wav2vec2-ctc"): _Entry("networks.aligner.CtcAligner", 400, 300),
     ("dnsmos", "dnsmos"): _Entry("networks.dnsmos.Dnsmos", uses_torch=False),
     ("mosnet", "mosnet"): _Entry("networks.mosnet.Mosnet", 0, 600),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from harness.bundle.rules.tables import LANGUAGES, SCRIPTS
+from harness.bundle.rules.tables import ALL_SCRIPTS, LANGUAGES
 from harness.models.store.transformers_layout import read_settings
 from harness.models.whisper.languages import whisper_language
 
@@ -40,4 +40,4 @@ def _can_spell(vocabulary: Mapping[str, Any], tokenizer: Mapping[str, Any], lang
         return models_name_for(language, {str(tokenizer.get("target_lang")): True}) is not None
     letters = " ".join(token for token in vocabulary if not token.startswith(("<", "[")))
     scripts = LANGUAGES[language].scripts
-    return not (letters and scripts) or any(re.search(SCRIPTS[script], letters) for script in scripts)
+    return not (letters and scripts) or any(re.search(ALL_SCRIPTS[script], letters) for script in scripts)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import yaml
 
@@ -151,8 +151,13 @@ class Protocol(Record):
         return [name for name in (*settings, *roles) if name not in self.published]
 
 
+def _load(name: str) -> Any:
+    """Every command reads the tables, and the loader that is written in Python would take a tenth of a second."""
+    return yaml.load((TABLES / f"{name}.yaml").read_bytes(), yaml.CSafeLoader)
+
+
 def _read(name: str, kind: type[Entry]) -> dict[str, Entry]:
-    entries = yaml.safe_load((TABLES / f"{name}.yaml").read_bytes())
+    entries = _load(name)
     return {key: kind.model_validate(entry) for key, entry in entries.items()}
 
 
@@ -160,11 +165,12 @@ SETTINGS = _read("settings", Setting)
 ROLES = _read("roles", Role)
 FLAGS = _read("flags", Flag)
 LANGUAGES = _read("languages", Language)
-SCRIPTS: dict[str, str] = yaml.safe_load((TABLES / "scripts.yaml").read_bytes())
+SCRIPTS: dict[str, str] = _load("scripts")
+ALL_SCRIPTS: dict[str, str] = SCRIPTS | _load("later_scripts")
 KNOWN_LISTS = _read("lists", KnownList)
 METRIC_RULES = _read("metrics", MetricRules)
 PROTOCOLS = _read("protocols", Protocol)
-REWORDINGS = [Rewording.model_validate(entry) for entry in yaml.safe_load((TABLES / "rewordings.yaml").read_bytes())]
+REWORDINGS = [Rewording.model_validate(entry) for entry in _load("rewordings")]
 
 _RULES_OF_ANY_OTHER_METRIC = MetricRules(
     scale=Scale(label=""), optional_files=["source", "reference"], tolerance=0.0001

@@ -10,7 +10,7 @@ import zhon.hanzi
 from rapidfuzz.distance import Levenshtein
 
 from harness.bundle.provenance import LanguageRules
-from harness.bundle.rules import omnivoice
+from harness.bundle.rules import general, omnivoice
 from harness.bundle.rules.tables import code_points
 from harness.bundle.rules.whisper_text import whisper_normalised
 
@@ -64,6 +64,13 @@ TEXT_RULES: dict[str, Callable[[str, str], str]] = {
     "omnivoice-simplified/1": partial(omnivoice.normalised, to_simplified=True),
     "omnivoice-spaced/1": partial(omnivoice.normalised, spaces_are_tokens=True),
     "omnivoice-thai/1": partial(omnivoice.normalised, spaces_are_tokens=True, joiners_are_spaces=True),
+    "general/1": general.normalised,
+    "general-arabic/1": partial(general.normalised, respellings=general.ARABIC),
+    "general-persian/1": partial(general.normalised, respellings=general.PERSIAN),
+    "general-russian/1": partial(general.normalised, respellings=general.RUSSIAN),
+    "general-serbian/1": partial(general.normalised, respellings=general.SERBIAN),
+    "general-simplified/1": partial(general.normalised, to_simplified=True),
+    "general-turkic/1": partial(general.normalised, respellings=general.TURKIC),
 }
 """Each takes a text and its language's unit, and gives the tokens with spaces between."""
 

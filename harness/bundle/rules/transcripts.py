@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from harness.bundle.provenance import LanguageRules
-from harness.bundle.rules.tables import LANGUAGES, SCRIPTS, without_revision
+from harness.bundle.rules.tables import ALL_SCRIPTS, LANGUAGES, SCRIPTS, without_revision
 from harness.bundle.rules.text import ALL_MARKS, SEED_TTS_MARKS, WordErrors, any_of, word_errors, words_of
 
 # Characters are spelt out here, since what `unicodedata` says of them depends on Python's version.
@@ -18,7 +18,7 @@ _SYMBOL = "[¢-©¬®-±´¸×÷\u20a0-\u20cf\u2100-\u2bff\U0001f000-\U0001faff]
 _SURVIVING_MARK = re.compile(rf"{any_of(ALL_MARKS)}|{_SYMBOL}|(?<!\S)'")
 _JOINING_MARK = re.compile(rf"\w{any_of(SEED_TTS_MARKS - set('-–—’'))}{{1,9}}\w")
 _MARKUP = re.compile(r"<[^<>]{1,80}>|\[[^\[\]]{1,80}\]|\{[^{}]{1,80}\}|&#?\w{1,8};|\*\w[^*]{0,80}\*")
-_SCRIPTS = {name: re.compile(word) for name, word in SCRIPTS.items()}
+_SCRIPTS = {name: re.compile(word) for name, word in ALL_SCRIPTS.items()}
 _RULES_THAT_DELETE_MARKS = ("seed-tts", "unicode-punctuation", "f5-tts")
 
 
@@ -49,21 +49,24 @@ class TranscriptScore(NamedTuple):
     flags: tuple[str, ...]
 
 
-def fits_script(text: str, language: str) -> bool:
+def fits_script(text: str, language: str, counted_scripts: Iterable[str] = ALL_SCRIPTS) -> bool:
     """Whether at least half of the text's words are in a script of this language."""
-    if language not in LANGUAGES:
+    if language not in LANGUAGES or not LANGUAGES[language].scripts:
         return True
-    words_in_script = {script: len(pattern.findall(text)) for script, pattern in _SCRIPTS.items()}
-    fitting_words = sum(words_in_script[script] for script in LANGUAGES[language].scripts)
+    own_scripts = LANGUAGES[language].scripts
+    words_in_script = {script: len(_SCRIPTS[script].findall(text)) for script in {*counted_scripts, *own_scripts}}
+    fitting_words = sum(words_in_script[script] for script in own_scripts)
     return 2 * fitting_words >= sum(words_in_script.values())
 
 
 def _text_flags(row: Transcribed) -> tuple[str, ...]:
     """The ways in which the text rules mishandle this row."""
     flags = []
-    if not fits_script(row.reference, row.language):
-        flags.append("wrong-script")
     rules_name = without_revision(row.rules.text_rules)
+    if rules_name.startswith("general"):
+        return _general_flags(row)
+    if not fits_script(row.reference, row.language, SCRIPTS):
+        flags.append("wrong-script")
     if rules_name not in _RULES_THAT_DELETE_MARKS:
         return tuple(flags)
 
@@ -87,6 +90,19 @@ def _text_flags(row: Transcribed) -> tuple[str, ...]:
     # These rules turn every kind of space into a plain one, so only what outlives them matters.
     if _INVISIBLE.search(both_normalised if rules_name == "unicode-punctuation" else row.reference):
         flags.append("invisible-characters")
+    return tuple(flags)
+
+
+def _general_flags(row: Transcribed) -> tuple[str, ...]:
+    flags = []
+    if not fits_script(row.reference, row.language):
+        flags.append("wrong-script")
+    if _MARKUP.search(row.reference):
+        flags.append("markup")
+    reference = " ".join(words_of(row.reference, row.rules))
+    hypothesis = " ".join(words_of(row.hypothesis, row.rules))
+    if _NUMBER.findall(reference) != _NUMBER.findall(hypothesis):
+        flags.append("digits")
     return tuple(flags)
 
 

@@ -7,15 +7,16 @@ list.average:
   values: [mean-of-languages]
   about: Rows are grouped by the text's language; each weighs the same
 wer.decoding:
-  values: [greedy-30s, openai-transcribe]
+  values: [greedy-30s, openai-transcribe, greedy-or-transcribe]
   about: >-
     Greedy decoding of the first 30 s, or openai-whisper's defaults in fp32, with a fallback seeded by the clip and
-    soxr in place of ffmpeg. The language is always that of the text
+    soxr in place of ffmpeg; or the first for a clip of up to 30 s, and the second for a longer one. The language is
+    always that of the text
 wer.dither:
   values: [seeded-by-clip]
   about: Where a Paraformer adds noise to its input, the noise is seeded from the clip's samples
 wer.text_rules:
-  values: [seed-tts/1, whisper-english/1, unicode-punctuation/1, f5-tts/1, omnivoice/1]
+  values: [seed-tts/1, whisper-english/1, unicode-punctuation/1, f5-tts/1, omnivoice/1, general/1]
   only_for: {whisper-english/1: [en]}
   by_language:
     omnivoice/1:
@@ -27,6 +28,12 @@ wer.text_rules:
       hi: *spaced
       vi: *spaced
       th: {text_rules: omnivoice-thai/1}
+    general/1:
+      ar: {text_rules: general-arabic/1}
+      ru: {text_rules: general-russian/1}
+      tr: {text_rules: general-turkic/1}
+      yue: {text_rules: general-simplified/1}
+      zh: {text_rules: general-simplified/1}
   about: How text and transcript are normalised
 wer.average:
   values: [mean/1, pooled/1]
