@@ -12,7 +12,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from harness.bundle.regeneration_record import GapFinding, GapTest
+from harness.bundle.regeneration_record import GapFinding, GapTest, is_a_gap
 from harness.bundle.rules.estimate import Floats
 from harness.bundle.rules.student import t_quantile
 
@@ -52,11 +52,9 @@ def _judge(total: PairedTotal, level: float, flips: np.random.Generator) -> GapT
     gap = float(differences.sum())
     p_value = sign_flip_p_value(differences, level, flips)
 
-    is_beyond_chance = p_value <= level
-    is_beyond_margin = gap > total.margin
     could_ever_fail = rows >= _fewest_rows_to_fail(level)
     finding: GapFinding = "no gap shown"
-    if is_beyond_chance and is_beyond_margin:
+    if is_a_gap(gap, total.margin, p_value, level):
         finding = "better than the system"
     elif len(differences) and not could_ever_fail:
         finding = "too few rows"

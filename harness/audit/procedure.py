@@ -8,24 +8,18 @@ from harness.audit import records, statistics
 from harness.audit.findings import Findings
 from harness.audit.inputs import find_inputs
 from harness.audit.judge import Meaning, Pair, Ruling, judge_inputs, judge_scores, ran_out_of_memory
-from harness.audit.models import as_recorded, audit_plan, recorded_choices, screen_plan, why_unchecked
+from harness.audit.models import audit_plan, screen_plan, why_unchecked
 from harness.audit.ratings import check_ratings
 from harness.audit.request import AuditRequest
-from harness.audit.rescoring import Rescorer, in_steps
+from harness.audit.rescoring import Rescorer, in_steps, recorded_rescorer
 from harness.audit.screen import MOST_SUSPECTS
 from harness.audit.screening import Screening
 from harness.bundle.audit_record import AuditRecord
-from harness.bundle.provenance import BUNDLE_FORMAT
 from harness.bundle.rows import Row, RowKey
 from harness.bundle.rules import tables
-from harness.bundle.standing import model_label
-from harness.bundle.summary import status_text
 from harness.engine.executor import Executor, ExecutorOptions
-from harness.engine.provenance import container_record, harness_record, now
 from harness.errors import listing
 from harness.inputs.dataset import UnscoredRow, inspect_rows
-from harness.models.store.choices import provide_models
-from harness.models.store.model_store import ModelStore
 from harness.progress import NotesOnly, Progress
 from harness.publishing.bundles import Bundle
 
@@ -96,8 +90,12 @@ class _Audit:
             "Ctrl-C reports on those done."
         )
 
-        rescorer = self._rescorer = self._load_recorded_models(rows, executor)
-        if self.findings.input_faults:
+        rescorer, faults = recorded_rescorer(
+            self._bundle, self._plan, request.chosen, rows, self._inputs.lists, executor, self._progress
+        )
+        self._rescorer = rescorer
+        self.findings.input_faults += faults
+        if faults:
             return
         if will_screen:
             self._screening = Screening(others, self._provenance, executor, self._progress)
@@ -108,19 +106,6 @@ class _Audit:
                 self._judge_suspects(rescorer, self._screening)
         except KeyboardInterrupt:
             self._was_stopped = True
-
-    def _load_recorded_models(self, rows: Sequence[UnscoredRow], executor: Executor) -> Rescorer:
-        """With them at hand, the provenance can be derived and compared too."""
-        plan = self._plan
-        choices = recorded_choices(plan, self._provenance, self._request.chosen, rows)
-        executor.require_devices(choices.values())
-        models = provide_models(choices, ModelStore(progress=self._progress))
-        found = {}
-        for role, recorded in self._provenance.models.items():
-            if role in models:
-                found[role] = as_recorded(role, models[role], recorded)
-        self.findings.input_faults += records.provenance_faults(self._bundle, plan, self._inputs.lists, found)
-        return Rescorer(plan, models, executor)
 
     def _say_how_long(self, rescorer: Rescorer, sample: Sequence[UnscoredRow], others: Sequence[UnscoredRow]) -> None:
         seconds_a_row = rescorer.seconds_a_row([*sample, *others] if self._screening else sample)
@@ -185,7 +170,6 @@ class _Audit:
         return statistics.is_clearly_worse(self.findings.sample, self._provenance)
 
     def record(self) -> AuditRecord:
-        bundle = self._bundle
         findings = self.findings
         differing = findings.differing
         inconclusive = findings.inconclusive
@@ -196,23 +180,13 @@ class _Audit:
         sampled = {pair.claimed.key for pair in findings.sample}
         sampled_ties = [pair for pair in findings.ties if pair.claimed.key in sampled]
         is_comparable = not findings.input_faults and not self._provenance.imported
-        models = self._rescorer.models if self._rescorer else {}
 
         record = AuditRecord(
-            format=BUNDLE_FORMAT,
-            bundle_id=bundle.id,
-            fingerprint=bundle.format_1_fingerprint or bundle.results.fingerprint,
-            standing=status_text(bundle.results),
+            **records.identity_of_an_audit(self._bundle, self._request),
             outcome="stopped early" if self._was_stopped else "passed",
-            finished=now(),
-            harness=harness_record(),
-            container=container_record(),
             devices=sorted(self._rescorer.devices) if self._rescorer else [],
-            models={role: model_label(model.record) for role, model in models.items()},
+            models=self._rescorer.labels if self._rescorer else {},
             lists=self._inputs.lists,
-            skipped_systems=[name for name in bundle.manifest.systems if name not in self._request.systems],
-            seed=self._request.seed,
-            seed_by_hand=self._request.seed_by_hand,
             rows=len(self._claimed),
             rescored=len(findings.sample),
             chance_to_find_one_percent=statistics.chance_to_find(len(self._claimed), len(findings.sample)),
@@ -226,7 +200,7 @@ class _Audit:
             differing=differing,
             inconclusive=inconclusive,
             near_ties=findings.near_ties,
-            worth_of_ties=list(statistics.worth_of_ties(findings.ties, bundle)),
+            worth_of_ties=list(statistics.worth_of_ties(findings.ties, self._bundle)),
             ties_beyond_chance=list(statistics.ties_beyond_chance(sampled_ties, self._provenance)),
             totals=list(statistics.sample_totals(findings.sample, self._provenance, self.metrics)),
         )

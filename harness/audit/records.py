@@ -2,21 +2,41 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from harness.audit import authors_word
 from harness.audit.fields import Difference, differences
 from harness.audit.judge import Pair, described
+from harness.audit.request import AuditRequest
 from harness.bundle.audit_record import AuditedList
 from harness.bundle.contents import PROVENANCE, Contents
 from harness.bundle.pins import ModelRecord
-from harness.bundle.provenance import Provenance, SetRecord
+from harness.bundle.provenance import BUNDLE_FORMAT, Provenance, SetRecord
 from harness.bundle.rows import Row, RowKey, grouped
 from harness.bundle.rules import tables
 from harness.bundle.rules.copies import copy_flags, is_copy
 from harness.bundle.rules.estimate import voice_of
+from harness.bundle.summary import status_text
 from harness.engine.plan import Plan
-from harness.engine.provenance import make_provenance
+from harness.engine.provenance import container_record, harness_record, make_provenance, now
 from harness.inputs.dataset import UnscoredRow, without_scores
+from harness.publishing.bundles import Bundle
+
+
+def identity_of_an_audit(bundle: Bundle, request: AuditRequest) -> dict[str, Any]:
+    """The fields of an `AuditRecord` that say what was audited, when, and from which seed."""
+    return {
+        "format": BUNDLE_FORMAT,
+        "bundle_id": bundle.id,
+        "fingerprint": bundle.format_1_fingerprint or bundle.results.fingerprint,
+        "standing": status_text(bundle.results),
+        "finished": now(),
+        "harness": harness_record(),
+        "container": container_record(),
+        "skipped_systems": [name for name in bundle.manifest.systems if name not in request.systems],
+        "seed": request.seed,
+        "seed_by_hand": request.seed_by_hand,
+    }
 
 
 def unmatched_rows(claimed: Collection[Row], found: Collection[UnscoredRow]) -> list[str]:

@@ -7,6 +7,7 @@ from harness.bundle.contents import AUDIT
 from harness.bundle.findings import Failure, Finding, FromLaterVersion
 from harness.bundle.parsing import Parser
 from harness.bundle.provenance import ContainerRecord, HarnessRecord, Scale
+from harness.bundle.regeneration_record import Regeneration
 from harness.records import Record, Sha256, omitted_if_none
 
 Outcome = Literal["passed", "failed", "inconclusive", "stopped early"]
@@ -94,12 +95,15 @@ class AuditRecord(Record):
     worth_of_ties: list[TieWorth] = []
     ties_beyond_chance: list[str] = []
     totals: list[SampleTotal]
+    regeneration: Regeneration | None = omitted_if_none()  # With it, `rescored` counts rows of fresh audio.
 
     @property
     def due_outcome(self) -> Outcome:
         """The outcome that the record's own findings give. Only the auditor knows whether the audit was stopped."""
         if self.input_faults or self.differing or self.ties_beyond_chance:
             return "failed"
+        if self.regeneration and not self.regeneration.shows_no_gap:
+            return "failed" if self.regeneration.fails else "inconclusive"
         if self.inconclusive or self.unchecked or self.moved_by_rereading:
             return "inconclusive"
         if self.outcome == "stopped early" or self.rescored < 1:
@@ -109,12 +113,20 @@ class AuditRecord(Record):
     @property
     def summary(self) -> list[str]:
         lines = [f"An audit of bundle {self.bundle_id}: {self.outcome}, {self.rescored} of {self.rows} rows re-scored."]
+        if self.regeneration:
+            lines = [
+                f"An audit of bundle {self.bundle_id}: {self.outcome}. {self.rescored} of the {self.rows} rows of "
+                f"{self.regeneration.system} were generated again by the auditor's own system, and scored. "
+                "The author's audio was not checked."
+            ]
         for each in self.lists:
             what = f"{each.known_list or 'not a recognised list'}, {each.rows:,} rows, SHA-256 {each.sha256}"
             lines.append(f"List: {each.file}, named by {each.named_by} ({what}).")
         if self.skipped_systems:
             lines.append(f"These systems were not audited: {', '.join(self.skipped_systems)}.")
-        if self.rescored < self.rows and self.seed_by_hand:
+        if self.regeneration and self.seed_by_hand:
+            lines.append(f"The seed, {self.seed}, was chosen by hand, so whoever chose it could know the fresh audio.")
+        elif self.rescored < self.rows and self.seed_by_hand:
             lines.append(
                 f"The seed, {self.seed}, was chosen by hand, so whoever chose it could know the sample's rows."
             )

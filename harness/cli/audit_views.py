@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from harness.bundle.audit_record import AuditRecord, RowFinding, ScreenRecord, TieWorth
 from harness.bundle.provenance import Scale
+from harness.bundle.regeneration_record import Regeneration
 from harness.bundle.rows import row_name
+from harness.cli import regeneration_views
 from harness.cli.table import Table
 from harness.cli.terminal import say, say_json, say_some, say_tables
 
@@ -42,6 +44,9 @@ def show_audit(record: AuditRecord, as_json: bool) -> None:
         return
     say("No input of yours differs from what the bundle records.")
     _say_lines("Not checked", record.unchecked)
+    if record.regeneration:
+        _say_regeneration(record, record.regeneration)
+        return
     _say_lines("What this audit finds that the author's run could not", record.reread)
     _say_lines("That changes the result, so the audio must be scored again", record.moved_by_rereading)
     say("")
@@ -56,6 +61,13 @@ def show_audit(record: AuditRecord, as_json: bool) -> None:
         say(f"Passed, except {', '.join(record.skipped_systems)}, which this audit skipped.")
     else:
         say(_LAST_LINES[record.outcome])
+
+
+def _say_regeneration(record: AuditRecord, regeneration: Regeneration) -> None:
+    say(*regeneration_views.system_lines(regeneration), "")
+    _say_findings("Rows that could not be tested", record.inconclusive)
+    say_tables([regeneration_views.gap_table(regeneration, record.scales)])
+    say(*regeneration_views.extent_lines(record, regeneration), regeneration_views.verdict(record, regeneration))
 
 
 def _say_lines(title: str, lines: Sequence[str]) -> None:
@@ -100,7 +112,7 @@ def _extent_lines(record: AuditRecord, scales: Mapping[str, Scale]) -> Iterator[
         yield "A sample cannot rule out a few false rows, and a few can move a mean. --all can."
     if any(each.known_list for each in record.lists):
         yield "The prompts are yours as given. They are the benchmark's only if you took them from its own release."
-    yield "No audit can show that a system made this audio, or that it was not picked from several tries."
+    yield "This cannot show that a system made the audio, or made it in one try. --regenerate tests that."
 
 
 def _screen_lines(screen: ScreenRecord) -> Iterator[str]:

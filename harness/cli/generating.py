@@ -23,10 +23,8 @@ def generate(
     data: o.Data = None,
     sets: o.Sets = None,
     language: o.Language = None,
-    columns: Annotated[
-        str | None, Option("--columns", metavar="id=A,text=B", help="The list's own names for our columns.")
-    ] = None,
-    list_format: Annotated[str | None, Option("--list-format", metavar="NAME", help="The list's layout.")] = None,
+    columns: o.Columns = None,
+    list_format: o.ListFormat = None,
     server: s.Server = None,
     command: s.Command = None,
     batch_command: s.BatchCommand = None,

@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from harness.cli import options as o
+from harness.cli import system_options as s
 from harness.errors import INCOMPLETE_EXIT_CODE, BadInput, CheckFailed, NeedsNewerVersion
 
 commands = Typer()
@@ -94,6 +95,25 @@ def audit(
     no_screen: Annotated[
         bool, Option("--no-screen", help="Do not use the small models to look for rows whose claims are too good.")
     ] = False,
+    regenerate: Annotated[
+        str | None,
+        Option("--regenerate", metavar="SYSTEM", help="Test this system's scores against your own copy of it."),
+    ] = None,
+    server: s.Server = None,
+    command: s.Command = None,
+    batch_command: s.BatchCommand = None,
+    python: s.Python = None,
+    option: s.Options = None,
+    interpreter: s.Interpreter = None,
+    batch_layout: s.BatchLayout = None,
+    stream: s.Stream = False,
+    sample_rate: s.SampleRate = None,
+    concurrency: s.Concurrency = 1,
+    timeout: s.Timeout = 600,
+    margin: Annotated[
+        str | None,
+        Option("--margin", metavar="wer=0.2,sim=0.005", help="With --regenerate, a smaller gap never fails."),
+    ] = None,
     seed: Annotated[int | None, Option("--seed", metavar="N", help="Repeat an earlier audit's draw.")] = None,
     out: Annotated[Path | None, Option("--out", metavar="DIR", help="Write a record that can be signed.")] = None,
     model: o.Model = None,
@@ -103,7 +123,7 @@ def audit(
     force: o.Force = False,
     as_json: o.Json = False,
 ) -> None:
-    """Re-score a bundle's rows from the audio."""
+    """Re-score a bundle's rows from the audio, or from your own copy of the system."""
     from harness.cli.audit_views import show_audit
     from harness.cli.bars import Bars
     from harness.workflows import auditing
@@ -118,6 +138,19 @@ def audit(
         sample=None if every_row else auditing.DEFAULT_SAMPLE if sample is None else sample,
         seed=seed,
         screen=not no_screen,
+        regenerate=regenerate,
+        server=server,
+        command=command,
+        batch_command=batch_command,
+        python=python,
+        options=option or (),
+        interpreter=interpreter,
+        batch_layout=batch_layout,
+        stream=stream,
+        sample_rate=sample_rate,
+        concurrency=concurrency,
+        timeout=timeout,
+        margin=margin,
         model=model or (),
         plugins=plugin or (),
         device=device,

@@ -1,6 +1,6 @@
 """The rows to generate: read from a manifest's lists or from one list, with the files that each names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,7 +28,7 @@ class ListedRow:
     set: str | None
     utterance: Utterance
     prompt_text: str | None
-    files: dict[str, Path]  # Those of GIVEN_FILES that the list names.
+    files: dict[str, Path]  # By kind. Only those of GIVEN_FILES go to the system.
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,12 @@ def _read_one_list(path: Path, data: PathLike | None, reading: ListReading) -> L
 
 
 def listed_set(
-    name: str | None, utterances: UtteranceList, path: Path, data: DataFolder, working_folder: Path | None = None
+    name: str | None,
+    utterances: UtteranceList,
+    path: Path,
+    data: DataFolder,
+    working_folder: Path | None = None,
+    kinds: Collection[str] = GIVEN_FILES,
 ) -> ListedSet:
     finder = ListedFiles(path, data, [working_folder] if working_folder else [])
     locations: dict[str, Path] = {}
@@ -89,7 +94,7 @@ def listed_set(
     for entry in utterances.entries:
         if any(len(part.encode()) > _MOST_NAME_BYTES for part in entry.utterance.id.split("/")):
             raise LineFault(path, entry.line, f"the ID is too long for a file's name: over {_MOST_NAME_BYTES} bytes")
-        given = {kind: entry.paths[kind] for kind in GIVEN_FILES if kind in entry.paths}
+        given = {kind: entry.paths[kind] for kind in kinds if kind in entry.paths}
         for kind, written in given.items():
             if kind in entry.embedded:
                 locations[written] = utterances.unpack_audio() / written

@@ -1,0 +1,92 @@
+"""How the findings of `audit --regenerate` look in a terminal."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from harness.bundle.audit_record import AuditRecord
+from harness.bundle.origins import DRIVER_NAMES
+from harness.bundle.provenance import Scale
+from harness.bundle.regeneration_record import DescribedSystem, GapTest, RegeneratedSet, Regeneration
+from harness.cli.table import Table
+
+_HEADER = ["Set", "Language", "Metric", "Rows", "Bundle", "Fresh", "Gap", "95% interval", "p", "Margin", "Could miss"]
+
+
+def system_lines(regeneration: Regeneration) -> Iterator[str]:
+    yield f"Your system: {_system_text(regeneration.supplied)}."
+    sets_by_text: dict[str, list[str]] = {}
+    for each in regeneration.sets:
+        text = _system_text(each.recorded) if each.recorded else "no generation record"
+        sets_by_text.setdefault(text, []).append(each.set or "")
+    for text, sets in sets_by_text.items():
+        where = f" in {', '.join(sets)}" if len(sets_by_text) > 1 else ""
+        yield f"The author's{where}, as the bundle has it: {text}."
+    for difference in _differences([each for each in regeneration.sets if each.recorded]):
+        yield f"Not as recorded: {difference}."
+
+
+def _system_text(system: DescribedSystem) -> str:
+    text = f"{DRIVER_NAMES[system.driver]} ({system.system})" if system.system else DRIVER_NAMES[system.driver]
+    options = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in system.options.items())
+    return f"{text}{', streamed' if system.streamed else ''}, with {options or 'no options'}"
+
+
+def _differences(sets: list[RegeneratedSet]) -> list[str]:
+    return list(dict.fromkeys(line for each in sets for line in each.unlike_the_record))
+
+
+def gap_table(regeneration: Regeneration, scales: Mapping[str, Scale]) -> Table:
+    rows = [_gap_row(test, scales[test.metric]) for test in regeneration.tests]
+    notes = []
+    if regeneration.tests:
+        notes = [
+            "Gap: how much better the bundle is than fresh audio. It counts only above the margin and with "
+            f"p at most {regeneration.tests[0].level:.2g}.",
+            "Could miss: a gap of this size is caught about 95% of the time, and a smaller one less often.",
+        ]
+    return Table(f"{regeneration.system} against fresh audio", [*_HEADER, "Finding"], rows, notes)
+
+
+def _gap_row(test: GapTest, scale: Scale) -> list[str]:
+    interval = "" if test.low is None else f"{scale.shown(test.low)} to {scale.shown(test.high)}"
+    could_miss = "any" if test.could_miss is None else scale.shown(test.could_miss)
+    if test.rows_that_differ == 0:
+        could_miss = "no row differs"
+    where = [test.set or "", test.language, scale.heading, str(test.rows)]
+    values = [scale.shown(test.recorded), scale.shown(test.regenerated), scale.shown(test.gap), interval]
+    return [*where, *values, f"{test.p_value:.2g}", scale.shown(test.margin), could_miss, test.finding]
+
+
+def extent_lines(record: AuditRecord, regeneration: Regeneration) -> Iterator[str]:
+    """How much was tested, and what that cannot show."""
+    yield f"Scored fresh audio for {record.rescored} of {record.rows} rows (seed {record.seed})."
+    if replayed := sum(each.replayed for each in regeneration.sets):
+        identical = sum(each.identical for each in regeneration.sets)
+        yield (
+            f"With their recorded seeds, {identical} of {replayed} rows gave identical samples. "
+            "That decides nothing: an author can record the seed that won, and other hardware can change the samples."
+        )
+    elif any(each.recorded for each in regeneration.sets):
+        yield "No recorded seed was replayed, since a batch command cannot repeat one row's request."
+    if any(test.high is not None and test.high < -test.margin for test in regeneration.tests):
+        yield "In some totals your system does better than the bundle says. That is not tested, and fails nothing."
+    if left_out := sum(each.left_out for each in regeneration.sets):
+        yield f"The bundle excludes {left_out} row(s) from a metric, and no test covers those scores."
+    if record.rescored < record.rows:
+        yield "A sample can miss a few replaced failures, and a few can move a mean. --all draws every row."
+
+
+def verdict(record: AuditRecord, regeneration: Regeneration) -> str:
+    """It speaks only of the system that the auditor supplied."""
+    name = regeneration.system
+    if record.outcome == "failed":
+        return f"FAILED: the bundle's scores for {name} are better than the system that you supplied gives."
+    if record.outcome == "passed":
+        return f"Passed: the bundle's scores for {name} were not shown to be better than the system you supplied gives."
+    if regeneration.gaps:
+        sets_with_a_gap = {test.set for test in regeneration.gaps}
+        causes = "; ".join(_differences([each for each in regeneration.sets if each.set in sets_with_a_gap]))
+        return f"Inconclusive: the bundle's scores for {name} are better than your system gives, but {causes}."
+    if any(test.finding == "too few rows" for test in regeneration.tests):
+        return "Inconclusive: with so few rows, no gap could have failed the test."
+    return "Inconclusive: no gap was shown, and some rows or metrics could not be tested."
