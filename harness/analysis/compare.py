@@ -193,16 +193,24 @@ def _measured(cell: _Cell) -> CellDifference:
 
 
 def _doubt_from_rows_left_out(cell: _Cell, change: Estimate, notes: list[str]) -> str | None:
-    """Leaving one side's bad rows out of both would make a gap, so it has to be there with them too."""
-    a, b = cell.rows()
-    scored = sorted((row for row in (*a, *b) if cell.metric in row.scores), key=lambda row: row.scores[cell.metric])
-    lowest, highest = scored[0], scored[-1]
-    for_a, for_b = (highest, lowest) if change.value > 0 else (lowest, highest)
-    whole = paired_difference(*cell.estimates((_filled(a, for_a, cell.metric), _filled(b, for_b, cell.metric))))
+    whole = paired_difference(*cell.estimates(with_rows_left_out(*cell.rows(), cell.metric, change)))
     if whole.value * change.value <= 0 or p_value(whole) > SIGNIFICANCE:
         return "the gap may come from the rows that are left out"
     notes.append("the gap is also there with the rows that are left out")
     return None
+
+
+def with_rows_left_out(
+    a: Sequence[Row], b: Sequence[Row], metric: str, change: Estimate
+) -> tuple[list[Row], list[Row]]:
+    """Both sides' rows, each with a score.
+
+    Leaving one side's bad rows out of both would make a gap, so the gap has to be there with them too.
+    """
+    scored = sorted((row for row in (*a, *b) if metric in row.scores), key=lambda row: row.scores[metric])
+    lowest, highest = scored[0], scored[-1]
+    for_a, for_b = (highest, lowest) if change.value > 0 else (lowest, highest)
+    return _filled(a, for_a, metric), _filled(b, for_b, metric)
 
 
 def _filled(rows: Sequence[Row], stand_in: Row, metric: str) -> list[Row]:

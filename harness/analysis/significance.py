@@ -1,5 +1,6 @@
 """Whether a paired difference is more than chance."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -36,8 +37,26 @@ def p_value(change: Estimate) -> float:
 
     The t-test weighs prompts, texts and takes together, but trusts a gap that only a few rows make. Swaps do not.
     """
+    return max(_t_test(change), swap_test(_shares_by_cluster(change)))
+
+
+def is_significant(change: Estimate, level: float) -> bool:
+    """Whether both tests reject at this level, which may lie below the least p that random swaps can show.
+
+    Hoeffding's inequality bounds the swap test's p by 2 exp(-T^2 / (2 sum(s^2))), for clusters' shares s with sum T.
+    """
+    if _t_test(change) > level:
+        return False
+    shares = _shares_by_cluster(change)
+    sum_of_squares = float((shares**2).sum())
+    if sum_of_squares > NO_SPREAD**2 and 2 * math.exp(-(float(shares.sum()) ** 2) / (2 * sum_of_squares)) <= level:
+        return True
+    return swap_test(shares) <= level
+
+
+def _shares_by_cluster(change: Estimate) -> Floats:
     fewer, _ = clusters_of(change).fewer_then_more
-    return max(_t_test(change), swap_test(np.bincount(fewer, change.shares).astype(np.float64)))
+    return np.bincount(fewer, change.shares).astype(np.float64)
 
 
 def _t_test(change: Estimate) -> float:

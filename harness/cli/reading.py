@@ -6,9 +6,13 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from harness.cli import options as o
-from harness.errors import CheckFailed
+from harness.errors import INCOMPLETE_EXIT_CODE, CheckFailed
 
 commands = Typer()
+
+OneSet = Annotated[str | None, Option("--set", metavar="NAME", help="Only this set.")]
+OneLanguage = Annotated[str | None, Option("--language", metavar="en", help="One language, not the average of all.")]
+SomeSystems = Annotated[list[str] | None, Option("--system", metavar="NAME", help="Only this system; repeatable.")]
 
 
 @commands.command(epilog="Example: speech-harness claims lemas results")
@@ -44,6 +48,56 @@ def compare(
     comparison = analysing.compare(a, b, fail_if_worse=margins)
     show_comparison(comparison, as_json)
     raise Exit(0 if comparison.passed else CheckFailed.exit_code)
+
+
+@commands.command(epilog="Example: speech-harness rank results --metric sim")
+def rank(
+    bundles: Annotated[list[Path], Argument(metavar="BUNDLE...", help="One or more bundles, as folders or zips.")],
+    metric: Annotated[
+        str | None, Option("--metric", metavar="NAME", help="The metric that gives the order.  [default: the first]")
+    ] = None,
+    set_name: OneSet = None,
+    language: OneLanguage = None,
+    keys: Annotated[
+        list[Path] | None, Option("--key", metavar="NAME.pub", help="Show which bundles this key signed; repeatable.")
+    ] = None,
+    out: Annotated[Path | None, Option("--out", metavar="PAGE.html", help="Also write a leaderboard.")] = None,
+    force: o.Force = False,
+    as_json: o.Json = False,
+) -> None:
+    """Order systems, and mark those that tie with the best."""
+    from harness.cli.bars import Bars
+    from harness.cli.ranking_views import show_ranking
+    from harness.workflows import ranking
+
+    found = ranking.rank(
+        bundles, out, metric=metric, set=set_name, language=language, keys=keys or (), force=force, progress=Bars()
+    )
+    show_ranking(found, out, bool(keys), as_json)
+    raise Exit(0 if any(board.ranked for board in found.boards) else INCOMPLETE_EXIT_CODE)
+
+
+@commands.command(epilog="Example: speech-harness breakdown results --by failure")
+def breakdown(
+    bundle: o.Bundle,
+    by: Annotated[
+        str, Option("--by", metavar="WHAT", help="length, speaker, language, failure, or a column of the list.")
+    ] = "length",
+    metrics: Annotated[
+        str | None, Option("--metrics", "--metric", metavar="wer,sim", help="Only these metrics.")
+    ] = None,
+    systems: SomeSystems = None,
+    set_name: OneSet = None,
+    language: OneLanguage = None,
+    as_json: o.Json = False,
+    verbose: o.Verbose = False,
+) -> None:
+    """Show where a system fails, and how."""
+    from harness.cli.ranking_views import show_breakdown
+    from harness.workflows import ranking
+
+    found = ranking.breakdown(bundle, by, metrics=metrics, systems=systems or (), set=set_name, language=language)
+    show_breakdown(found, as_json, verbose)
 
 
 @commands.command(epilog="Example: speech-harness explain results --claim 1.83")

@@ -1,0 +1,44 @@
+"""Sentences for the terminal, wrapped to its usual width."""
+
+import textwrap
+from collections.abc import Sequence
+
+from harness.bundle.names import visible
+from harness.bundle.results import Results
+from harness.cli.terminal import say
+
+WIDTH = 100
+
+
+def say_wrapped(*sentences: str) -> None:
+    for sentence in sentences:
+        lines = textwrap.wrap(
+            visible(sentence), WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        )
+        say(*lines or [""])
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def why_not_comparable(results: Results) -> str | None:
+    """What keeps a bundle's numbers from standing beside published ones."""
+    reasons = list(results.departures)
+    left_out = sum(standing.coverage.left_out for standing in results.sets)
+    if left_out:
+        reasons.append(
+            f"{left_out:,} of {sum(standing.coverage.rows for standing in results.sets):,} rows are left out"
+        )
+    if results.status == "shard":
+        reasons.append("it is one shard of a run")
+    return "; ".join(reasons) or None
+
+
+def doubts_about(results: Results) -> list[str]:
+    reasons = why_not_comparable(results)
+    doubts = [f"Not comparable with published results: {reasons}."] if reasons else []
+    if copies := sum(standing.coverage.copies for standing in results.sets):
+        doubts.append(f"{copies:,} of the scored files are copies of other files.")
+    return doubts
