@@ -1,8 +1,10 @@
 """A GPU is used, or the run stops. A script stands in for NVIDIA's tool, and a small server for a container engine."""
 
 import http.server
+import io
 import json
 import os
+import tarfile
 import threading
 
 import pytest
@@ -12,7 +14,8 @@ from harness import api
 from harness.container.gpu_requests import device_inside, gpu_requests
 from harness.container.image import engine
 from harness.models import devices
-from tests.conftest import keep_rows
+from tests.conftest import keep_rows, write_manifest
+from tests.support import seeded
 from tests.support.hub import local_hub
 
 
@@ -86,7 +89,7 @@ class Engine(http.server.BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.server.builds.append(self.path)
-        self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.context = self.rfile.read(int(self.headers["Content-Length"]))
         self.answer({"stream": "built"})
 
     def answer(self, value):
@@ -146,3 +149,16 @@ def test_a_build_gets_the_proxy_and_a_missing_credential_helper_is_named(cli, st
     assert "proxy.invalid" in stand_in.builds[0]
     (tmp_path / "config.json").write_text('{"credsStore": "not-installed"}')
     assert "docker-credential-not-installed" in cli(*build, code=4).err
+
+
+def test_an_image_holds_all_that_a_manifests_hugging_face_model_needs(cli, stand_in, hub, data, tmp_path, monkeypatch):
+    seeded.saved_xvector(tmp_path / "speaker")
+    name = f"hf:lab/voices@{hub.push('lab/voices', tmp_path / 'speaker')}"
+    keep_rows(data, "plain")
+    manifest = write_manifest(data, models={"speaker": name})
+    cli("image", manifest, "--metrics", "sim")
+    with tarfile.open(fileobj=io.BytesIO(stand_in.context)) as context:
+        context.extractall(tmp_path / "image", filter="data")
+    monkeypatch.setenv("SPEECH_HARNESS_HOME", str(tmp_path / "image" / "store"))
+    hub.requests.clear()
+    assert (api.run(manifest, metrics="sim").results.status, hub.requests) == ("complete", [])

@@ -1,6 +1,7 @@
 """`hf:` models: real ones where they are small, seeded ones otherwise, and a Hub on loopback."""
 
 import json
+import re
 import shlex
 import shutil
 
@@ -9,11 +10,12 @@ import safetensors.torch
 import soundfile
 import torch
 import torchaudio
+import yaml
 
 from harness import api
 from harness.bundle.pins import ModelRecord
 from harness.models.store.choices import model_option, recorded_choice
-from tests.conftest import STORE
+from tests.conftest import STORE, keep_rows, write_manifest
 from tests.support import seeded
 from tests.support.hub import local_hub
 from tests.support.paths import SAMPLE
@@ -123,6 +125,42 @@ def test_a_changed_file_stops_the_run_and_the_named_command_repairs_it(hub, spea
     cli("models", "fetch", name)
     assert similarity(name) == before
     assert name in cli("models", "list").out
+
+
+def test_an_auditor_is_shown_the_option_and_nothing_is_fetched_until_they_give_it(
+    hub, speaker, cli, data, empty_store, tmp_path
+):
+    commit = hub.push("lab/voices", speaker)
+    keep_rows(data, "plain")
+    run = ["run", data / "paper.yaml", "--metrics", "sim", "--model"]
+    assert f"hf:lab/voices@{commit[:7]}" in cli(*run, "speaker=hf:lab/voices", "--out", tmp_path / "b").out
+    cli(*run, f"speaker=hf:{speaker}", "--out", tmp_path / "local")
+    from_hub, local = api.load(tmp_path / "b"), api.load(tmp_path / "local")
+    assert (from_hub.results.comparable, from_hub.results.fingerprint) == (False, local.results.fingerprint)
+    assert not any(str(speaker).encode() in content for content in local.files.values())
+
+    shutil.rmtree(empty_store)
+    seeded.saved_xvector(speaker, seed=1)
+    hub.push("lab/voices", speaker)
+    hub.requests.clear()
+    audit = ["audit", tmp_path / "b", "--data", data]
+    option = shlex.split(cli(*audit, code=4).err.partition("add ")[2])
+    assert (option, hub.requests) == (["--model", f"speaker=hf:lab/voices@{commit}"], [])
+    cli(*audit, *option)
+    assert "is not the model.safetensors" in cli(*audit, "--model", "speaker=hf:lab/voices", code=1).err
+
+
+def test_a_manifest_pins_a_model_with_the_entry_that_fetch_shows(hub, speaker, cli, data):
+    commit = hub.push("lab/voices", speaker)
+    entry = yaml.safe_load(re.search("{.*}", cli("models", "fetch", "hf:lab/voices").err)[0])
+    keep_rows(data, "plain")
+    manifest = write_manifest(data, models={"speaker": entry})
+    record = api.run(manifest, metrics="sim").provenance.models["speaker"]
+    assert (record.name, record.revision) == ("hf:lab/voices", commit)
+    api.run(manifest, metrics="sim", model=f"speaker=hf:{speaker}")
+    change_settings(speaker / "preprocessor_config.json", do_normalize=False)
+    with pytest.raises(api.CheckFailed, match="not the model that the manifest pins"):
+        api.run(manifest, metrics="sim", model=f"speaker=hf:{speaker}")
 
 
 class Payload:

@@ -12,7 +12,7 @@ from harness.evaluation.preflight import read_lists
 from harness.evaluation.request import Selection
 from harness.installation import require_whole_install
 from harness.locating.evaluation import Evaluation, open_evaluation
-from harness.models.store.choices import ModelChoice
+from harness.models.store.choices import ModelChoice, with_manifest_models
 from harness.progress import QUIET, Progress
 from harness.publishing.bundles import load
 
@@ -49,4 +49,5 @@ def _choices_for(evaluation: Evaluation, selection: Selection) -> dict[str, Mode
         for name, utterances in read_lists(manifest, evaluation.data).items():
             languages[name] = {entry.utterance.language for entry in utterances.entries}
     roles = sorted({role for name in languages for role in plan.roles_for(name, filter(None, languages[name]))})
-    return choose_models(plan.protocol, roles, selection.models, selection.chosen)
+    pinned = {role: spec for role, spec in manifest.models.items() if role in roles}
+    return choose_models(plan.protocol, roles, selection.models, with_manifest_models(pinned, selection.chosen))
