@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from harness import api
 from tests.conftest import program
+from tests.support.bundles import made_up, row
 from tests.support.nasty import SHOWN, nasty_bundle
 from tests.support.paths import known
 
@@ -90,3 +91,10 @@ def test_an_export_never_overwrites_or_enters_the_bundle(cli, signed, tmp_path):
     cli("export", signed, "--format", "csv", "--out", signed / "totals.csv", "--force", code=2)
     assert (tmp_path / "table.md").read_text() == "mine"
     assert api.verify(signed).passed
+
+
+def test_the_zip_is_compressed_and_holds_the_same_bundle(tmp_path):
+    bundle = made_up([row(number) for number in range(300)])
+    path = api.export(bundle, "zip", tmp_path / "results.zip")
+    assert path.stat().st_size < sum(map(len, bundle.files.values())) / 4
+    assert api.load(path).id == bundle.id

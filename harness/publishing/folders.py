@@ -23,13 +23,13 @@ def sealed(files: Files) -> dict[str, bytes]:
 
 
 def zipped(files: Files) -> bytes:
-    """The same bytes every time: fixed order, dates and modes, and no compression, which varies by zlib version."""
+    """With a fixed order, dates and modes. Its bytes may vary with zlib's version; the bundle's ID does not."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in sorted(files):
             member = zipfile.ZipInfo(_ZIP_FOLDER + name)
             member.create_system, member.external_attr = 3, (stat.S_IFREG | 0o644) << 16
-            archive.writestr(member, files[name])
+            archive.writestr(member, files[name], zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
