@@ -51,10 +51,13 @@ def test_the_printed_digits_set_the_tolerance(cli, tmp_path, value, verdict):
 )
 def test_a_matching_number_is_not_comparable_for_a_reason(cli, tmp_path, rows, bundle, claim, fields, reason):
     made_up(rows, tmp_path / "b", **bundle)
-    printed = cli("claims", manifest(tmp_path, [{"value": "16.67"} | claim], rows, **fields), tmp_path / "b").out
+    printed = cli(
+        "claims", manifest(tmp_path, [{"value": "16.67"} | claim], rows, **fields), tmp_path / "b", code=3
+    ).out
     assert reason in printed
     assert "16.67  16.667" in printed
     assert "1 not comparable" in printed
+    assert "--claim 'ours en wer=VALUE'" in printed
 
 
 def test_two_lemas_averages_do_not_follow_from_their_rows(cli):
@@ -137,3 +140,76 @@ def test_a_preference_among_three_systems_must_name_its_pair():
         api.claims(made_up(rows, ratings=ratings, claims=[claim]))
     report = api.claims(made_up(rows, ratings=ratings, claims=[claim | {"against": name} for name in "ab"]))
     assert [verdict.verdict for verdict in report.verdicts] == ["matches the bundle", "differs"]
+
+
+@pytest.fixture(scope="module")
+def three_sets():
+    rows = []
+    for name, wrong in (("our model", 3), ("ours", 2)):
+        rows += [row(n, heard="a b c x" if n % wrong else None, system=name, set="en") for n in range(12)]
+        for set_name in ("zh", "hard"):
+            heard = "今天下雪" if set_name == "hard" else None
+            rows += [row(n, "今天下雨", heard, name, "zh", set=set_name) for n in range(12)]
+    return made_up(rows, models="small")
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"),
+    [
+        ("our model en wer=16.67", True),
+        ("ours English WER = 12.5%", True),
+        ("ours en wer=16.67", False),
+        ("ours hard cer=25.0", True),
+        ("ours hard zh wer=25", True),
+        ("ours zh cer=25.0", False),
+        ("ours en cer=12.5", False),
+        ("ours en sim=0.500", True),
+        ("ours en utmos=4.1", False),
+    ],
+)
+def test_a_reviewer_asks_whether_the_bundle_holds_a_number(three_sets, claim, holds):
+    assert api.claims(three_sets, claim=claim).outcome == ("passed" if holds else "failed")
+
+
+@pytest.mark.parametrize(
+    ("claim", "message"),
+    [
+        ("theirs en wer=1", "one of the bundle's systems: our model, ours"),
+        ("ours de wer=1", "no system, set or language de"),
+        ("ours wer=1", "could be about the sets en, zh, hard"),
+        ("ours Chinese cer=25", "could be about the sets zh, hard"),
+        ("ours en wre=1", "no metric wre"),
+        ("ours en wer=1,83", "must end in a number"),
+        ("ours en 1.83", "has no METRIC=VALUE"),
+    ],
+)
+def test_an_unclear_question_is_refused(three_sets, claim, message):
+    with pytest.raises(api.BadInput, match=message):
+        api.claims(three_sets, claim=claim)
+
+
+def test_the_answer_comes_first_and_says_where_else_the_number_is(cli, three_sets, tmp_path):
+    path = api.export(three_sets, "zip", tmp_path / "results.zip")
+    lines = cli("claims", path, "--claim", "ours en wer=16.67", code=1).out.splitlines()
+    assert lines[0] == "No: WER 16.67 for ours, en differs from the bundle, which has 12.500."
+    assert lines[1] == "Note: 16.67 is its wer for our model, en."
+    assert lines[2].startswith("Not comparable with published results: ")
+    assert cli("claims", path, "--claim", "ours en wer=12.5").out.startswith("Yes")
+
+
+def test_a_file_of_claims_alone_asks_the_same(cli, three_sets, tmp_path):
+    path = api.export(three_sets, "zip", tmp_path / "results.zip")
+    (tmp_path / "table.yaml").write_text(
+        "claims:\n  - ours en wer=12.5\n  - {system: ours, set: hard, metric: cer, value: 22.03}\n"
+    )
+    assert cli("claims", tmp_path / "table.yaml", path, code=1).out.startswith("No: 1 of 2 claims differ")
+
+
+def test_where_nothing_could_be_checked_the_exit_code_says_so(cli, tmp_path):
+    made_up(ROWS, tmp_path / "b")
+    for words in ([tmp_path / "b"], ["seed-tts-en", tmp_path / "b"]):
+        printed = cli("claims", *words, code=3).out
+        assert "Nothing was checked" in printed
+        assert "--claim 'ours en wer=VALUE'" in printed
+    assert api.claims("seed-tts-en", tmp_path / "b").verdicts == []
+    cli("claims", "seed-tts-en", code=3)

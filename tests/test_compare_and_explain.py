@@ -85,7 +85,7 @@ def test_the_references_dialect_is_the_official_number_in_every_language(lemas_d
 
 def test_explain_says_when_no_dialect_comes_near_and_shows_both_of_lemas_rules(cli, tmp_path):
     made_up([row(0, "¿Dónde está el tren?", "Dónde está el tren", language="es")], tmp_path / "x")
-    assert "No dialect comes near the claimed 12%" in cli("explain", tmp_path / "x", "--claim", 12).out
+    assert "No other tool's rules come near the claimed 12%" in cli("explain", tmp_path / "x", "--claim", 12).out
     dialects = {dialect.name: dialect.value for dialect in api.explain(tmp_path / "x").systems[0].dialects}
     assert (dialects["seed-tts-eval"], dialects["LEMAS, as this tool scores it"], dialects["OmniVoice"]) == (0.25, 0, 0)
 

@@ -64,7 +64,8 @@ def test_the_bundle_says_what_it_is_and_other_commands_take_it(cli, scored, wer_
     assert api.explain(bundle).systems[0].dialects[0].value == pytest.approx(0.3525)
     (cell,) = api.compare(bundle, scored.bundle).cells
     assert (cell.paired, cell.difference, cell.verdict) == (10, 0, "no verdict: other models or settings")
-    assert {verdict.verdict for verdict in api.claims("seed-tts-en", bundle).verdicts} == {"not comparable"}
+    human = api.import_results(wer_file, language="en", name="ground-truth").bundle
+    assert {verdict.verdict for verdict in api.claims("seed-tts-en", human).verdicts} == {"not comparable"}
 
 
 @pytest.mark.parametrize(

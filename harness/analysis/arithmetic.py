@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from harness.analysis.claims import half_unit
+from harness.analysis.metric_names import CER
 from harness.bundle.manifest import Claim
 from harness.bundle.results import AVERAGE
+from harness.bundle.rules.tables import WER
 from harness.records import Record
 
 
@@ -25,10 +27,12 @@ def check_averages(claims: Sequence[Claim]) -> Iterator[AverageCheck]:
     tables: dict[tuple[str | None, str | None, str | None, str], dict[str, dict[str, str]]] = defaultdict(
         lambda: defaultdict(dict)
     )
+    has_wer = any(claim.metric == WER for claim in claims)
     for claim in claims:
-        tables[claim.source, claim.set, claim.against, claim.metric][claim.system][claim.language or AVERAGE] = (
-            claim.value
-        )
+        # A table's average WER takes in the languages for which it prints CER.
+        metric = WER if claim.metric == CER and has_wer else claim.metric
+        of_system = tables[claim.source, claim.set, claim.against, metric][claim.system]
+        of_system[claim.language or AVERAGE] = claim.value
     for (*_, metric), systems in tables.items():
         averaged = {name: row for name, row in systems.items() if AVERAGE in row and len(row) > 2}
         listed = [set(row) - {AVERAGE} for row in averaged.values()]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from harness.analysis.metric_names import CER, counts_characters, metric_named
 from harness.bundle.contents import Contents
 from harness.bundle.manifest import Claim, ExclusionIndex, Manifest
 from harness.bundle.results import AVERAGE, Cell
@@ -48,7 +49,7 @@ def claim_faults(manifest: Manifest, own_metrics: Collection[str] = ()) -> Itera
             yield f"known_list: there is no list {spec.known_list}. The lists are: {', '.join(tables.KNOWN_LISTS)}"
     seen = set()
     for number, claim in enumerate(manifest.claims, 1):
-        if claim.metric not in (*tables.METRIC_RULES, tables.PREFERENCE, *own_metrics):
+        if claim.metric not in (*tables.METRIC_RULES, CER, tables.PREFERENCE, *own_metrics):
             yield f"claims.{number}: there is no metric {claim.metric}"
         if claim.set not in manifest.lists and (claim.set or len(manifest.lists) > 1):
             yield f"claims.{number}: give `set` as one of: {', '.join(manifest.sets) or 'the manifest has none'}"
@@ -84,38 +85,55 @@ def _set_of(claim: Claim, manifest: Manifest) -> str | None:
 
 
 def _cell_for(claim: Claim, set_name: str | None, contents: Contents) -> Cell | None:
-    cells = [c for c in contents.results.cells if (c.system, c.set, c.metric) == (claim.system, set_name, claim.metric)]
+    metric = metric_named(claim.metric, contents.provenance.scales)
+    cells = [c for c in contents.results.cells if (c.system, c.set, c.metric) == (claim.system, set_name, metric)]
     cells = [cell for cell in cells if claim.against in (None, cell.against)]
     if len(others := list(dict.fromkeys(cell.against for cell in cells))) > 1:
         raise BadInput(
             f"The claim on the preference for {claim.system} could be against {' or '.join(map(str, others))}. "
-            "Say which, with `against:`."
+            "Say which, as in 'ours against baseline preference=60', or with `against:` in a file."
         )
-    if claim.language is None:
-        return cells[-1] if cells else None
-    return next((cell for cell in cells if cell.language == claim.language), None)
+    languages = {cell.language for cell in cells} - {AVERAGE}
+    if claim.language not in (None, AVERAGE):
+        cells = [cell for cell in cells if cell.language == claim.language]
+        languages &= {claim.language}
+    if claim.metric == CER and metric != CER and not counts_characters(languages, contents.provenance):
+        return None
+    return cells[-1] if cells else None  # The last is the only language's, or the average.
 
 
 def _overlaps(claim: Claim, low: float | None, high: float | None, contents: Contents) -> bool:
     if low is None or high is None:
         return False
-    scale, reach = contents.provenance.scales[claim.metric], half_unit(claim.value) + _FLOAT_SLACK
-    return Decimal(scale.scaled(low)) - reach <= Decimal(claim.value) <= Decimal(scale.scaled(high)) + reach
+    scale = contents.provenance.scales[metric_named(claim.metric, contents.provenance.scales)]
+    tolerance = half_unit(claim.value) + _FLOAT_SLACK
+    return Decimal(scale.scaled(low)) - tolerance <= Decimal(claim.value) <= Decimal(scale.scaled(high)) + tolerance
 
 
-def judge_own_claims(manifest: Manifest, contents: Contents) -> list[ClaimVerdict]:
-    """The number was copied from this bundle, so it has the bundle's digits or it is wrong."""
+def judge_held_claims(claims: Sequence[Claim], contents: Contents) -> list[ClaimVerdict]:
+    """Each number is said to be copied from this bundle, so it has the bundle's digits or it is wrong."""
     verdicts = []
-    for number, claim in enumerate(manifest.claims, 1):
-        for system in filter(None, [claim.system, claim.against]):
-            if system not in manifest.systems:
-                raise BadInput(f"claims.{number}: there is no system {system}. It has: {', '.join(manifest.systems)}.")
-        cell = _cell_for(claim, _set_of(claim, manifest), contents)
-        reasons = ["the bundle has no such number"] if cell is None or cell.value is None else []
+    for claim in claims:
+        cell = _cell_for(claim, claim.set, contents)
         matches = cell is not None and _overlaps(claim, cell.value, cell.value, contents)
+        reasons = []
+        if cell is None or cell.value is None:
+            reasons.append("the bundle has no such number")
+        if not matches:
+            reasons += _where_else(claim, contents)
         verdict: Verdict = "matches the bundle" if matches else "differs"
         verdicts.append(ClaimVerdict(claim=claim, verdict=verdict, reasons=reasons, cell=cell))
     return verdicts
+
+
+def _where_else(claim: Claim, contents: Contents) -> list[str]:
+    """A number that differs may have been copied from the wrong row of a table."""
+    metric = metric_named(claim.metric, contents.provenance.scales)
+    for cell in contents.results.cells:
+        if cell.metric == metric and _overlaps(claim, cell.value, cell.value, contents):
+            where = ", ".join(dict.fromkeys(filter(None, [cell.system, cell.set, cell.language])))
+            return [f"{claim.value} is its {metric} for {where}"]
+    return []
 
 
 def judge_published_claims(
@@ -134,7 +152,7 @@ def judge_published_claims(
         else:
             own = [row for row in rows[set_name] if row.system == claim.system]
             own = [row for row in own if cell.language in (row.language, AVERAGE)]
-            reasons += _scorer_reasons(manifest, claim.metric, own, contents)
+            reasons += _scorer_reasons(manifest, cell.metric, own, contents)
             reasons += _coverage_reasons(cell, own, claimed_set, exclusions)
         verdict: Verdict = "not comparable"
         if cell and not reasons:

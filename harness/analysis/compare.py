@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from harness.analysis import differences
 from harness.analysis.differences import SetPair, Side, Takes
 from harness.analysis.gate import GateFinding
+from harness.analysis.metric_names import scale_for
 from harness.analysis.significance import holm, p_value, paired_difference
 from harness.bundle.checks.results import nearly_equal
 from harness.bundle.provenance import Scale
+from harness.bundle.results import Results
 from harness.bundle.rows import Row
 from harness.bundle.rules.estimate import Estimate
 from harness.bundle.rules.intervals import CURRENT_INTERVALS, INTERVALS
@@ -29,6 +31,7 @@ class CellDifference(Record):
     set: str | None = omitted_if_none()
     language: str
     metric: str
+    heading: str  # The metric's, which is CER where characters are counted.
     paired: int
     left_out: int
     excluded_a: int
@@ -59,6 +62,8 @@ class Comparison(Record):
     b: str
     standing_a: list[str]
     standing_b: list[str]
+    results_a: Results  # Each bundle's, without their cells.
+    results_b: Results
     scales: dict[str, Scale]
     differs: dict[str, list[str]]  # By kind: audio, list, weights, settings, software, generation.
     cells: list[CellDifference]
@@ -90,6 +95,12 @@ class _Cell:
         """The paired utterances whose every row counts toward its side's total."""
         paired = {key: self.pair.paired[key] for key in self.ids if key in self.pair.paired}
         return [key for key, (a, b) in paired.items() if all(row.counts_toward(self.metric) for row in (*a, *b))]
+
+    @property
+    def heading(self) -> str:
+        provenance = self.sides[0].contents.provenance
+        languages = {row.language for row in self.rows()[0]}
+        return scale_for(self.metric, languages, provenance).heading
 
     def estimates(self, both: tuple[list[Row], list[Row]]) -> tuple[Estimate, Estimate]:
         a, b = (
@@ -124,6 +135,8 @@ def compare_sides(a: Side, b: Side, standings: tuple[list[str], list[str]]) -> C
         b=b.label,
         standing_a=standings[0],
         standing_b=standings[1],
+        results_a=a.contents.results.model_copy(update={"cells": []}),
+        results_b=b.contents.results.model_copy(update={"cells": []}),
         scales=scales,
         differs=differs,
         cells=_with_verdicts(cells, scales),
@@ -182,6 +195,7 @@ def _measured(cell: _Cell) -> CellDifference:
         set=cell.pair.name,
         language=cell.language,
         metric=cell.metric,
+        heading=cell.heading,
         paired=len(counted),
         left_out=len(cell.ids) - len(counted),
         excluded_a=excluded_a,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from harness.analysis.dialects import Dialect, Rescorer, all_dialects
+from harness.analysis.metric_names import scale_for
 from harness.bundle.contents import Contents
 from harness.bundle.page import aligned_spans
 from harness.bundle.provenance import Provenance
@@ -19,6 +20,11 @@ from harness.records import Record, omitted_if_none
 
 NEAR_SHARE, NEAR_POINTS = 0.05, 0.05  # A dialect is near a claim within 5% of it, or within 0.05 points.
 WORST_ROWS = 5
+
+_JAPANESE_NOTE = (
+    "Japanese CER counts a word in kana as errors against the same word in kanji, though both sound alike. "
+    "No cause above includes those."
+)
 
 
 class DialectValue(Record):
@@ -37,6 +43,7 @@ class SystemExplanation(Record):
     system: str
     set: str | None = omitted_if_none()
     language: str
+    label: str  # WER, or CER where characters are counted.
     official: float
     scored: int
     excluded: int
@@ -44,15 +51,24 @@ class SystemExplanation(Record):
     causes: list[Cause]
     nearest: list[str]  # To the claim, if one was given.
     comes_near: bool | None
+    notes: list[str]
 
 
-def explain_rows(contents: Contents, claim: float | None, language: str | None) -> list[SystemExplanation]:
+def explain_rows(
+    contents: Contents, claim: float | None, language: str | None, systems: Sequence[str] = ()
+) -> list[SystemExplanation]:
     """`claim` is in percent. With no language, a set of several is explained by their average."""
     provenance, explained = contents.provenance, []
     if WER in provenance.stated_metrics:
         raise BadInput("The bundle's WER is its author's word, with no transcripts to explain it by.")
+    for name in systems:
+        if name not in contents.manifest.systems:
+            raise BadInput(
+                f"--system: the bundle has no system {name}. It has: {', '.join(contents.manifest.systems)}."
+            )
+    wanted = [row for row in contents.rows if not systems or row.system in systems]
     rescorer, dialects, languages = Rescorer(provenance.languages), all_dialects(), set[str]()
-    for (set_name, system), own in grouped(contents.rows, lambda row: (row.set, row.system)).items():
+    for (set_name, system), own in grouped(wanted, lambda row: (row.set, row.system)).items():
         groups = by_language(own)
         languages |= groups.keys()
         name = language or next(reversed(groups))
@@ -71,6 +87,7 @@ def explain_rows(contents: Contents, claim: float | None, language: str | None) 
                 system=system,
                 set=set_name,
                 language=name,
+                label=scale_for(WER, {row.language for row in rows}, provenance).label,
                 official=estimate.value,
                 scored=len(rows),
                 excluded=len(groups[name]) - len(rows),
@@ -78,6 +95,7 @@ def explain_rows(contents: Contents, claim: float | None, language: str | None) 
                 causes=list(_causes(rows, estimate, provenance)),
                 nearest=nearest,
                 comes_near=comes_near,
+                notes=[_JAPANESE_NOTE] if any(row.language == "ja" for row in rows) else [],
             )
         )
     if language and language not in languages:

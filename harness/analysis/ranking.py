@@ -52,8 +52,7 @@ class Board(Record):
 
     @property
     def title(self) -> str:
-        where = dict.fromkeys(filter(None, [self.known_list or self.set, self.language]))
-        return ", ".join(where)
+        return self.known_list or ", ".join(dict.fromkeys(filter(None, [self.set, self.language])))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from harness.bundle.results import AVERAGE, Cell
 from harness.bundle.rows import grouped
 from harness.bundle.rules.tables import WER
 from harness.bundle.summary import COPIES_MARK, LEFT_OUT_MARK, cell_marks
-from harness.cli.sentences import doubts_about, say_wrapped
+from harness.cli.sentences import doubts_about, interval_of, rows_scored, say_wrapped
 from harness.cli.table import Table
 from harness.cli.terminal import say, say_json, say_tables
 from harness.workflows.ranking import Breakdown, Ranking
@@ -23,16 +23,6 @@ _LONGEST_TEXT = 60
 
 def _figure(cell: Cell | None, scale: Scale) -> str:
     return "" if cell is None else scale.shown(cell.value) + cell_marks(cell)
-
-
-def _interval(cell: Cell | None, scale: Scale) -> str:
-    return "" if cell is None or cell.low is None else f"{scale.shown(cell.low)} to {scale.shown(cell.high)}"
-
-
-def _count(cell: Cell | None) -> str:
-    if cell is None:
-        return ""
-    return f"{cell.scored:,} of {cell.scored + cell.excluded:,}" if cell.excluded else f"{cell.scored:,}"
 
 
 def _meanings_of_marks(cells: Sequence[Cell]) -> list[str]:
@@ -64,8 +54,8 @@ def _ranked_table(board: Board, shows_signers: bool) -> Table:
     for system in board.ranked:
         mark = " *" if system.is_tied_with_best and board.pairs and not board.untested_because else ""
         other_cells = {cell.metric: cell for cell in system.other_cells}
-        row = [str(system.rank), system.name + mark, _figure(system.cell, scale), _interval(system.cell, scale)]
-        row += [_count(system.cell), *(_figure(other_cells.get(metric), other) for metric, other in others)]
+        row = [str(system.rank), system.name + mark, _figure(system.cell, scale), interval_of(system.cell, scale)]
+        row += [rows_scored(system.cell), *(_figure(other_cells.get(metric), other) for metric, other in others)]
         rows.append([*row, ", ".join(system.signers) or "none of your keys" if shows_signers else ""])
     return Table("", [*header, "Signed by"], rows)
 
@@ -124,7 +114,7 @@ def _say_groups(of_set: SetBreakdown, by: str, verbose: bool) -> None:
         rows = []
         for name, cell in named:
             system = cell.system if has_several_systems else ""
-            rows.append([name, system, _figure(cell, scale), _interval(cell, scale), _count(cell)])
+            rows.append([name, system, _figure(cell, scale), interval_of(cell, scale), rows_scored(cell)])
         notes = _meanings_of_marks([cell for _, cell in named])
         if any(cell.language == AVERAGE for _, cell in named):
             notes.append("Each figure is the mean over the languages in its group; --language picks one.")
@@ -141,7 +131,7 @@ def _say_failures(of_set: SetBreakdown, verbose: bool) -> None:
         system = total.system if len(of_set.totals) > 1 else ""
         for cost in costs.get(total.system, ()):
             rows.append([system, cost.kind, scale.shown(cost.points), f"{cost.rows:,}", cost.worst_ids[0]])
-        rows.append([system, "(all rows)", _figure(total, scale), _count(total), ""])
+        rows.append([system, "(all rows)", _figure(total, scale), rows_scored(total), ""])
     title = f"Points of {scale.heading} from each kind of failure{f', in {of_set.set}' if of_set.set else ''}"
     header = ["System", "Kind", "Points", "Rows", "Worst row"]
     say_tables([Table(title, header, rows, _meanings_of_marks(of_set.totals))])

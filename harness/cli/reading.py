@@ -15,38 +15,53 @@ OneLanguage = Annotated[str | None, Option("--language", metavar="en", help="One
 SomeSystems = Annotated[list[str] | None, Option("--system", metavar="NAME", help="Only this system; repeatable.")]
 
 
-@commands.command(epilog="Example: speech-harness claims lemas results")
+@commands.command(epilog="Example: speech-harness claims results.zip --claim 'ours en wer=1.83'")
 def claims(
-    manifest: Annotated[str, Argument(metavar="MANIFEST", help="A manifest; or a bundle, for its own claims.")],
-    bundle: Annotated[Path | None, Argument(metavar="[BUNDLE]", help="Without one, only the arithmetic.")] = None,
+    manifest: Annotated[
+        str, Argument(metavar="BUNDLE|MANIFEST", help="A bundle; or the manifest or file that has the claims.")
+    ],
+    bundle: Annotated[
+        Path | None, Argument(metavar="[BUNDLE]", help="After a manifest: the bundle to check its claims against.")
+    ] = None,
+    claim: Annotated[
+        list[str] | None,
+        Option("--claim", metavar="'SYSTEM [SET] METRIC=VALUE'", help="Is this number in the bundle? Repeatable."),
+    ] = None,
     data: o.Data = None,
     as_json: o.Json = False,
+    verbose: o.Verbose = False,
 ) -> None:
-    """Give a verdict on each published number."""
+    """Check a paper's numbers against a bundle."""
     from harness.cli.claims_views import show_claims
     from harness.workflows import analysing
 
-    report = analysing.claims(manifest, bundle, data=data)
-    show_claims(report, as_json)
-    raise Exit(0 if report.passed else CheckFailed.exit_code)
+    report = analysing.claims(manifest, bundle, claim=claim or (), data=data)
+    show_claims(report, as_json, verbose)
+    exit_codes = {"passed": 0, "failed": CheckFailed.exit_code, "nothing checked": INCOMPLETE_EXIT_CODE}
+    raise Exit(exit_codes[report.outcome])
 
 
 @commands.command(epilog="Example: speech-harness compare results:baseline results:ours")
 def compare(
-    a: Annotated[str, Argument(metavar="A", help="BUNDLE or BUNDLE:SYSTEM.")],
-    b: Annotated[str, Argument(metavar="B", help="BUNDLE or BUNDLE:SYSTEM.")],
+    a: Annotated[str, Argument(metavar="A", help="The first system, as BUNDLE or BUNDLE:SYSTEM.")],
+    b: Annotated[str, Argument(metavar="B", help="The second system, in the same way.")],
     margins: Annotated[
         str | None,
-        Option("--fail-if-worse", metavar="wer=0.2,sim=0.005", help="Exit 1 if B is worse by more, or is unlike A."),
+        Option(
+            "--fail-if-worse",
+            metavar="wer=0.2,sim=0.005",
+            help="Exit 1 if B is worse by more than this, or its list, scorer or rows differ.",
+        ),
     ] = None,
     as_json: o.Json = False,
+    verbose: o.Verbose = False,
 ) -> None:
-    """Say what differs, and whether a gap is real."""
+    """Say which of two systems is better, beyond chance."""
     from harness.cli.analysis_views import show_comparison
     from harness.workflows import analysing
 
     comparison = analysing.compare(a, b, fail_if_worse=margins)
-    show_comparison(comparison, as_json)
+    show_comparison(comparison, as_json, verbose)
     raise Exit(0 if comparison.passed else CheckFailed.exit_code)
 
 
@@ -104,14 +119,16 @@ def breakdown(
 def explain(
     bundle: o.Bundle,
     claim: Annotated[float | None, Option("--claim", metavar="WER", help="A published WER, in percent.")] = None,
-    language: Annotated[str | None, Option("--language", metavar="en", help="One language, not the average.")] = None,
+    systems: SomeSystems = None,
+    language: OneLanguage = None,
     as_json: o.Json = False,
+    verbose: o.Verbose = False,
 ) -> None:
-    """Show WER in other tools' dialects, and its causes."""
+    """Show WER as other tools would compute it, and its causes."""
     from harness.cli.analysis_views import show_explanation
     from harness.workflows import analysing
 
-    show_explanation(analysing.explain(bundle, claim, language), as_json)
+    show_explanation(analysing.explain(bundle, claim, language, systems=systems or ()), as_json, verbose)
 
 
 @commands.command(epilog="Example: speech-harness export results --format latex")

@@ -4,18 +4,29 @@ import textwrap
 from collections.abc import Sequence
 
 from harness.bundle.names import visible
-from harness.bundle.results import Results
+from harness.bundle.provenance import Scale
+from harness.bundle.results import Cell, Results
 from harness.cli.terminal import say
 
 WIDTH = 100
 
 
-def say_wrapped(*sentences: str) -> None:
+def say_wrapped(*sentences: str, indent: int = 2) -> None:
     for sentence in sentences:
         lines = textwrap.wrap(
-            visible(sentence), WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+            visible(sentence), WIDTH, subsequent_indent=" " * indent, break_long_words=False, break_on_hyphens=False
         )
         say(*lines or [""])
+
+
+def interval_of(cell: Cell | None, scale: Scale) -> str:
+    return "" if cell is None or cell.low is None else f"{scale.shown(cell.low)} to {scale.shown(cell.high)}"
+
+
+def rows_scored(cell: Cell | None) -> str:
+    if cell is None:
+        return ""
+    return f"{cell.scored:,} of {cell.scored + cell.excluded:,}" if cell.excluded else f"{cell.scored:,}"
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:

@@ -1,29 +1,30 @@
 """`claims`, `compare` and `explain`."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import computed_field
-
 from harness.analysis import claims as judging
-from harness.analysis.arithmetic import AverageCheck, check_averages
-from harness.analysis.claims import ClaimedList, ClaimVerdict
+from harness.analysis.asked_claims import parse_claim, with_its_set
+from harness.analysis.claims import ClaimedList
+from harness.analysis.claims_report import ClaimsReport, arithmetic_report, judged_report
 from harness.analysis.compare import Comparison, compare_sides
 from harness.analysis.differences import Side
 from harness.analysis.explain import SystemExplanation, explain_rows
 from harness.analysis.gate import gate_findings, parse_margins
-from harness.arguments import PathLike, as_path
+from harness.arguments import Names, PathLike, as_list, as_path
 from harness.bundle.manifest import Claim, Manifest
 from harness.bundle.names import language_code
 from harness.bundle.provenance import Scale
+from harness.bundle.results import Results
 from harness.bundle.rules import tables
-from harness.bundle.summary import standing_lines
+from harness.bundle.summary import GROUND_TRUTH, standing_lines
 from harness.engine.plan import current_protocol
 from harness.errors import BadInput, CheckFailed, listing
 from harness.evaluation.preflight import read_set_list
 from harness.inputs.checksums import read_checksums
+from harness.inputs.claims_files import read_claims_file
 from harness.inputs.listed_files import ListedFiles
 from harness.inputs.manifests import read_manifest, shipped_manifests
 from harness.locating.evaluation import Evaluation, evaluation_of
@@ -31,25 +32,12 @@ from harness.publishing.bundles import Bundle, BundleLike, load
 from harness.records import Record
 
 
-class ClaimsReport(Record):
-    claims: tuple[Claim, ...]
-    scales: dict[str, Scale]  # Of the claims' metrics.
-    averages: list[AverageCheck]
-    verdicts: list[ClaimVerdict] | None  # None: no bundle was given.
-    standing: list[str] = []  # The bundle's.
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def passed(self) -> bool:
-        differs = any(verdict.verdict == "differs" for verdict in self.verdicts or ())
-        return not differs and all(check.follows for check in self.averages)
-
-
 class Explanation(Record):
     standing: list[str]
     scale: Scale
     claim: float | None
     systems: list[SystemExplanation]
+    results: Results  # The bundle's, without their cells.
 
 
 def _is_bundle(given: BundleLike) -> bool:
@@ -59,48 +47,70 @@ def _is_bundle(given: BundleLike) -> bool:
     return path.suffix == ".zip" or (path.is_dir() and str(path) not in shipped_manifests())
 
 
-def claims(manifest: BundleLike, bundle: BundleLike | None = None, *, data: PathLike | None = None) -> ClaimsReport:
-    """Check a manifest's numbers against their own arithmetic and a bundle; or, given a bundle alone, its own."""
-    if isinstance(manifest, Bundle) or (bundle is None and _is_bundle(manifest)):
-        return _claims_in(load(manifest))
+def claims(
+    manifest: BundleLike, bundle: BundleLike | None = None, *, claim: Names = (), data: PathLike | None = None
+) -> ClaimsReport:
+    """Check printed numbers.
+
+    A bundle with `claim`, such as `ours en wer=1.83`, or with a file of claims alone, asks whether the bundle holds
+    them; so does a bundle alone, of its own claims. A manifest and a bundle ask whether the bundle reproduces the
+    manifest's numbers. A manifest alone is checked for its arithmetic.
+    """
+    asked = as_list(claim)
+    if bundle is None and _is_bundle(manifest):
+        loaded = load(manifest)
+        return _held(asked, loaded) if asked else _claims_in(loaded)
+    if asked or isinstance(manifest, Bundle):
+        raise BadInput("Give either one bundle, perhaps with --claim, or a manifest and then a bundle.")
+    alone = read_claims_file(as_path(manifest, "The manifest"))
+    if alone is not None:
+        if bundle is None:
+            return arithmetic_report([each for each in alone if isinstance(each, Claim)])
+        return _held(alone, load(bundle))
     file = read_manifest(manifest)
     if bundle is None:
-        return _report(file.manifest, manifest, {})
-    loaded, evaluation = load(bundle), evaluation_of(file, data)
-    report = _report(file.manifest, manifest, loaded.provenance.scales)
+        _require_sound_claims(file.manifest, manifest, ())
+        return arithmetic_report(file.manifest.claims)
+    loaded = load(bundle)
+    _require_sound_claims(file.manifest, manifest, loaded.provenance.scales)
+    evaluation = evaluation_of(file, data)
     lists = {set_name: _claimed_list(evaluation, set_name) for set_name in file.manifest.lists}
     if not file.is_shipped and judging.agree_on_the_evaluation(file.manifest, loaded, lists):
-        return _judged(report, judging.judge_own_claims(file.manifest, loaded), loaded)
-    return _judged(report, judging.judge_published_claims(file.manifest, loaded, lists), loaded)
+        return _held(file.manifest.claims, loaded)
+    return _reproduced(file.manifest, loaded, lists, file.is_shipped)
 
 
-def _report(manifest: Manifest, name: object, of_the_bundle: Mapping[str, Scale]) -> ClaimsReport:
-    if not manifest.claims:
-        raise BadInput(f"{name} has no claims. List the printed numbers under `claims:`.")
-    if faults := list(judging.claim_faults(manifest, of_the_bundle)):
+def _require_sound_claims(manifest: Manifest, name: object, metrics_of_the_bundle: Collection[str]) -> None:
+    if faults := list(judging.claim_faults(manifest, metrics_of_the_bundle)):
         raise BadInput(f"{name}:{listing(faults)}")
-    known = {name: rules.scale for name, rules in tables.METRIC_RULES.items()}
-    known |= {tables.PREFERENCE: tables.PREFERENCE_SCALE, **of_the_bundle}
-    scales = {claim.metric: known[claim.metric] for claim in manifest.claims}
-    averages = list(check_averages(manifest.claims))
-    return ClaimsReport(claims=manifest.claims, scales=scales, averages=averages, verdicts=None)
 
 
-def _judged(report: ClaimsReport, verdicts: list[ClaimVerdict], bundle: Bundle) -> ClaimsReport:
-    return report.model_copy(update={"verdicts": verdicts, "standing": standing_lines(bundle.results)})
+def _held(asked: Sequence[Claim | str], bundle: Bundle) -> ClaimsReport:
+    parsed = [parse_claim(each, bundle) if isinstance(each, str) else each for each in asked]
+    verdicts = judging.judge_held_claims([with_its_set(each, bundle) for each in parsed], bundle)
+    return judged_report("holds", verdicts, bundle)
+
+
+def _reproduced(
+    manifest: Manifest, bundle: Bundle, lists: Mapping[str | None, ClaimedList], is_shipped: bool
+) -> ClaimsReport:
+    """A shipped manifest's figures for the human recordings say nothing about a bundle that has not scored those."""
+    if is_shipped and GROUND_TRUTH not in bundle.manifest.systems:
+        about_systems = tuple(claim for claim in manifest.claims if claim.system != GROUND_TRUTH)
+        manifest = manifest.model_copy(update={"claims": about_systems})
+    return judged_report("reproduces", judging.judge_published_claims(manifest, bundle, lists), bundle)
 
 
 def _claims_in(bundle: Bundle) -> ClaimsReport:
     """Those that came with a shipped manifest are other people's numbers."""
     own = bundle.manifest
-    report = _report(own, "The bundle's manifest", bundle.provenance.scales)
-    if own.name in shipped_manifests():
+    _require_sound_claims(own, "The bundle's manifest", bundle.provenance.scales)
+    if own.claims and own.name in shipped_manifests():
         shipped = read_manifest(own.name)
         if shipped.is_shipped and set(own.claims) <= set(shipped.manifest.claims):
             lists = dict.fromkeys(shipped.manifest.lists, ClaimedList(None, None, {}))
-            theirs = shipped.manifest.model_copy(update={"claims": own.claims})
-            return _judged(report, judging.judge_published_claims(theirs, bundle, lists), bundle)
-    return _judged(report, judging.judge_own_claims(own, bundle), bundle)
+            return _reproduced(shipped.manifest.model_copy(update={"claims": own.claims}), bundle, lists, True)
+    return _held(own.claims, bundle)
 
 
 def _claimed_list(evaluation: Evaluation, set_name: str | None) -> ClaimedList:
@@ -157,11 +167,18 @@ def compare(a: Compared, b: Compared, *, fail_if_worse: str | Mapping[str, float
     )
 
 
-def explain(bundle: BundleLike, claim: float | None = None, language: str | None = None) -> Explanation:
-    """A bundle's WER in other projects' dialects, and its causes. `claim` is a published WER in percent."""
+def explain(
+    bundle: BundleLike, claim: float | None = None, language: str | None = None, *, systems: Names = ()
+) -> Explanation:
+    """A bundle's WER as other projects would compute it, and its causes. `claim` is a published WER in percent."""
     if claim is not None and not (isinstance(claim, int | float) and math.isfinite(claim) and claim >= 0):
         raise BadInput(f"--claim {claim}: give a WER in percent, such as 1.83.")
     loaded = load(bundle)
-    systems = explain_rows(loaded, claim, language and language_code(language))
-    scale = loaded.provenance.scales[tables.WER]
-    return Explanation(standing=standing_lines(loaded.results), scale=scale, claim=claim, systems=systems)
+    explained = explain_rows(loaded, claim, language and language_code(language), as_list(systems))
+    return Explanation(
+        standing=standing_lines(loaded.results),
+        scale=loaded.provenance.scales[tables.WER],
+        claim=claim,
+        systems=explained,
+        results=loaded.results.model_copy(update={"cells": []}),
+    )
