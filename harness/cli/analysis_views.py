@@ -62,9 +62,9 @@ def _difference_sentences(comparison: Comparison, verbose: bool) -> Iterator[str
     most = _MOST_DIFFERENCES if verbose else 2
     for kind, lines in comparison.differs.items():
         if lines and (verbose or kind != "software"):
-            yield from (f"They differ in {kind}: {line}." for line in lines[:most])
+            yield from (f"Different {kind}: {line}." for line in lines[:most])
             if len(lines) > most:
-                yield f"They differ in {kind} in {len(lines) - most} more way(s), which --json lists."
+                yield f"Different {kind}: {len(lines) - most} more, which --json lists."
 
 
 def _standing_sentences(comparison: Comparison) -> Iterator[str]:

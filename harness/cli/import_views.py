@@ -3,41 +3,53 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness.cli.sentences import say_wrapped
 from harness.cli.terminal import say, say_json
 from harness.cli.views import show_bundle
 from harness.importing.findings import ImportFindings
 from harness.importing.own_columns import UNKNOWN_TOOL
 from harness.workflows.importing import Imported
 
+_MOST_ROWS_NAMED = 5
 
-def show_import(imported: Imported, out: Path, as_json: bool) -> None:
+
+def show_import(imported: Imported, out: Path, as_json: bool, verbose: bool = False) -> None:
     bundle = imported.bundle
+    found = imported.findings
     if as_json:
-        say_json({**bundle.results.model_dump(), "bundle_id": bundle.id, "findings": imported.findings})
+        say_json({**bundle.results.model_dump(), "bundle_id": bundle.id, "findings": found})
         return
+    say_wrapped(_verdict(found), *_figure_lines(found, verbose), *_row_lines(found, verbose), *found.notes)
+    if found.unchecked:
+        say("This keeps the file from passing as checked:")
+        say_wrapped(*(f"    {line}" for line in found.unchecked), indent=4)
+    say("")
     show_bundle(bundle, out, as_json)
-    say("", *_figure_lines(imported.findings), *_row_lines(imported.findings), *imported.findings.notes)
-    if imported.findings.unchecked:
-        say("This keeps the file from passing as checked:", *(f"    {line}" for line in imported.findings.unchecked))
 
 
-def _figure_lines(found: ImportFindings) -> Iterator[str]:
-    if found.tool == UNKNOWN_TOOL:
-        yield f"The file has {found.rows_in_file:,} rows."
-        return
-    yield f"The file is {found.tool}'s, and has {found.rows_in_file:,} rows."
-    shown = [total for total in found.totals if total.is_an_average or not total.is_equal]
-    for total in shown:
-        what = total.average if total.key is None else f"{total.key}, {total.average}"
-        verdict = "equal" if total.is_equal else "NOT equal"
-        yield f"It prints {total.printed} ({what}), and its rows give {total.recomputed}: {verdict}."
-    if len(shown) < len(found.totals):
-        yield f"Its {len(found.totals) - len(shown)} other counts and figures are those that its rows give."
-    if not any(total.is_an_average for total in found.totals) and not found.unchecked:
+def _verdict(found: ImportFindings) -> str:
+    whose = "The file" if found.tool == UNKNOWN_TOOL else f"{found.tool}'s file"
+    file = f"{whose} of {found.rows_in_file:,} rows"
+    if found.outcome == "failed":
+        does_not = "fit its list" if found.other_text or found.not_in_list else "add up"
+        return f"FAILED: {file} does not {does_not}."
+    if found.outcome == "inconclusive":
+        return f"Inconclusive: {file} has gaps, or could not all be checked."
+    return f"{file} was read." if found.tool == UNKNOWN_TOOL else f"Passed: {file} adds up."
+
+
+def _figure_lines(found: ImportFindings, verbose: bool) -> Iterator[str]:
+    for total in found.totals:
+        if verbose or total.is_an_average or not total.is_equal:
+            what = total.average if total.key is None else f"{total.key}, {total.average}"
+            verdict = "equal" if total.is_equal else "NOT equal"
+            yield f"It prints {total.printed} ({what}), and its rows give {total.recomputed}: {verdict}."
+    prints_a_total = any(total.is_an_average for total in found.totals)
+    if found.tool != UNKNOWN_TOOL and not prints_a_total and not found.unchecked:
         yield "It prints no total."
 
 
-def _row_lines(found: ImportFindings) -> Iterator[str]:
+def _row_lines(found: ImportFindings, verbose: bool) -> Iterator[str]:
     if found.rows_checked and not (found.other_wer or found.unconfirmed_wer):
         rows = "rows" if found.rows_checked == found.rows_in_file else "scored rows"
         yield f"All {found.rows_checked:,} {rows} have the WER that their texts and transcripts give."
@@ -51,6 +63,9 @@ def _row_lines(found: ImportFindings) -> Iterator[str]:
         "are not in the list": found.not_in_list,
     }
     for what, names in kinds.items():
+        shown = names if verbose else names[:_MOST_ROWS_NAMED]
         if names:
             yield f"{len(names):,} row(s) {what}:"
-            yield from (f"    {name}" for name in names)
+            yield from (f"    {name}" for name in shown)
+        if len(shown) < len(names):
+            yield f"    and {len(names) - len(shown):,} more, which --verbose names"

@@ -33,6 +33,7 @@ def import_(
     name: Annotated[str | None, Option("--name", metavar="NAME", help="The system's.  [default: imported]")] = None,
     force: o.Force = False,
     as_json: o.Json = False,
+    verbose: o.Verbose = False,
 ) -> None:
     """Check another tool's result file, and make it a bundle."""
     from harness.cli.bars import Bars
@@ -51,5 +52,5 @@ def import_(
         force=force,
         progress=Bars(),
     )
-    show_import(imported, out, as_json)
+    show_import(imported, out, as_json, verbose)
     raise Exit(_EXIT_CODES[imported.findings.outcome])
