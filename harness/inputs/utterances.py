@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeGuard
 
-from harness.bundle.names import CONTROL_CHARACTER, clean_id, language_code
+from harness.bundle.names import CONTROL_CHARACTER, clean_id, language_code, why_not_a_language
 from harness.bundle.rows import LISTED_FILES, MOST_TEXT_CHARACTERS
-from harness.bundle.rules.tables import PROTOCOLS, latest_revisions
 from harness.bundle.standing import Listed
 from harness.errors import BadInput, listing
 from harness.inputs.arrow_lists import EmbeddedAudio, EmbeddedClip
@@ -176,9 +175,7 @@ def make_utterance(fields: Fields, language: str | None, known_languages: Collec
     if not code:
         raise ValueError("no language. Add a language column, or give --language (`language:` in a manifest)")
     if code not in known_languages:
-        others = latest_revisions(name for name, protocol in PROTOCOLS.items() if code in protocol.languages)
-        advice = f". These protocols have {code}: {', '.join(others)}" if others else ""
-        raise ValueError(f"the protocol has no language {code!r}; it has {', '.join(known_languages)}{advice}")
+        raise ValueError(why_not_a_language(code, known_languages))
     if compose:
         values |= {
             name: unicodedata.normalize("NFC", values[name]) for name in ("text", "source_text") if name in values
