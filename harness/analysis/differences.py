@@ -41,7 +41,7 @@ class SetPair:
 
 def same_task(a: Row, b: Row, by_files: bool) -> bool:
     """A file that only one run's metrics needed does not make the lists differ."""
-    if (a.id, a.text, a.language, a.source_text) != (b.id, b.text, b.language, b.source_text):
+    if (a.id, a.text, a.language, a.source_text, a.edit) != (b.id, b.text, b.language, b.source_text, b.edit):
         return False
     kinds = {"prompt", *(a.inputs.keys() & b.inputs.keys() & set(LISTED_FILES))} if by_files else ()
     return all(a.sha256_of(kind) == b.sha256_of(kind) or a.sound_of(kind) == b.sound_of(kind) for kind in kinds)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from harness.analysis.dialects import Dialect, Rescorer, all_dialects
+from harness.analysis.edit_quirks import Quirk, edit_quirks
 from harness.analysis.metric_names import scale_for
 from harness.bundle.contents import Contents
 from harness.bundle.page import aligned_spans
@@ -49,6 +50,7 @@ class SystemExplanation(Record):
     excluded: int
     dialects: list[DialectValue]
     causes: list[Cause]
+    quirks: list[Quirk]  # Of the editing metrics, where the bundle has them.
     nearest: list[str]  # To the claim, if one was given.
     comes_near: bool | None
     notes: list[str]
@@ -93,6 +95,7 @@ def explain_rows(
                 excluded=len(groups[name]) - len(rows),
                 dialects=values,
                 causes=list(_causes(rows, estimate, provenance)),
+                quirks=list(edit_quirks(groups[name], provenance)),
                 nearest=nearest,
                 comes_near=comes_near,
                 notes=[_JAPANESE_NOTE] if any(row.language == "ja" for row in rows) else [],

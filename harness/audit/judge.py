@@ -100,7 +100,7 @@ def _on_a_lacking_file(pair: Pair, kind: str, recorded: RowInput) -> Ruling:
 def _on_an_input(pair: Pair, difference: Difference) -> Ruling | None:
     field = difference.path[0]
     if pair.provenance.imported:  # Another tool's file holds no audio, and need not hold the source's text.
-        is_unrecorded = field in ("inputs", "flags") or (field == "source_text" and difference.claimed is None)
+        is_unrecorded = field in ("inputs", "flags") or (field in ("source_text", "edit") and not difference.claimed)
         if is_unrecorded:
             return None
     if field == "inputs":
@@ -179,6 +179,8 @@ def _on_a_flag_of_a_file(pair: Pair, difference: Difference) -> Ruling | None:
     is_found_by_sound = is_a_copy_flag and kind in pair.files
     if is_found_by_sound and pair.provenance.scoring_revision < _COPIES_BY_SOUND_SINCE:
         return _flag_of_todays_rules(difference)
+    if is_a_copy_flag and difference.claimed and pair.provenance.scoring_revision < _COPIES_BY_SOUND_SINCE:
+        return _flag_of_todays_rules(difference)  # A row that two lists share was a duplicate then.
     if is_a_copy_flag and pair.provenance.scoring_revision == 1:  # It knew only copies with the same bytes.
         return _flag_of_todays_rules(difference)
     return Ruling(Meaning.FALSE, f"{pair.claimed.name}: {_flag_text(difference)}")

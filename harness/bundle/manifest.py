@@ -96,6 +96,7 @@ class ListSpec(Record):
     known_list: Words | None = None  # The recognised list that this is meant to be.
     columns: dict[Words, str] = {}  # The file's name for each of our columns that it calls something else.
     list_format: Words | None = None
+    subfolder: RelativePath | None = None  # Where the benchmark's own scripts put this set, below a system's folder.
 
 
 class SystemSpec(Record):
@@ -159,7 +160,7 @@ class Manifest(Record):
     def lists(self) -> dict[str | None, ListSpec]:
         """By set. Without `sets`, there is one, named None."""
         if self.utterances is not None:
-            fields = {name: getattr(self, name) for name in ListSpec.model_fields}
+            fields = {name: getattr(self, name) for name in ListSpec.model_fields if name != "subfolder"}
             return {None: ListSpec(**fields)}
         lists: dict[str | None, ListSpec] = {}
         for name, spec in self.sets.items():

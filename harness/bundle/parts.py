@@ -38,8 +38,13 @@ def _has_list_columns(facts: Facts) -> bool:
     return any(row.columns is not None for row in facts.rows)
 
 
+def _has_requested_edits(facts: Facts) -> bool:
+    return any(row.edit is not None for row in facts.rows)
+
+
 PARTS: dict[str, Callable[[Facts], bool]] = {
     "plugins/1": _has_plugins,
+    "requested-edits/1": _has_requested_edits,
     "stated-scores/1": _has_stated_scores,
     "hugging-face-models/1": _has_hugging_face_models,
     "generation/1": _has_generation_records,

@@ -39,6 +39,13 @@ class Exclusion(Record):
     file: Code | None = omitted_if_none()  # The kind of file at fault.
 
 
+class RequestedEdit(Record):
+    """What the list says of an edit, beyond the texts before and after it."""
+
+    kind: Literal["del", "ins", "sub"]
+    instruction: Annotated[str, Field(max_length=MOST_TEXT_CHARACTERS)] | None = omitted_if_none()  # If it is judged.
+
+
 class Row(Record):
     system: str
     set: str | None = None
@@ -48,6 +55,7 @@ class Row(Record):
     text: str
     source_text: str | None = omitted_if_none()
     columns: dict[str, str] | None = omitted_if_none()  # The list's further columns, such as a speaker.
+    edit: RequestedEdit | None = omitted_if_none()
     recording: Recording | None = omitted_if_none()  # The system is this recording of the list's own.
     transcript: str | None
     inputs: dict[Code, RowInput]

@@ -67,7 +67,8 @@ def list_label(rows: Sequence[Row], kinds: Collection[str]) -> str:
     lines = {}
     for row in rows:
         hashes = [row.sha256_of(kind) if kind in kinds else None for kind in LISTED_FILES]
-        lines[row.id] = (row.id, row.text, row.language, row.source_text, *hashes)
+        edit = [row.edit.kind, row.edit.instruction] if row.edit else []
+        lines[row.id] = (row.id, row.text, row.language, row.source_text, *hashes, *edit)
     return f"{len(lines)}@{_short_digest(sorted(lines.values()))}"
 
 

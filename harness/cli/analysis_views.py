@@ -150,6 +150,9 @@ def _say_system(each: SystemExplanation, explanation: Explanation, verbose: bool
     causes = [[cause.name, f"{cause.rows:,}", shown(cause.points)] for cause in each.causes if cause.rows or verbose]
     title = f"Points of {each.label} from each cause (they can overlap)"
     say_tables([Table(title, ["Cause", "Rows", "Points"], causes)])
+    if each.quirks:
+        quirks = [[quirk.metric, quirk.name, f"{quirk.rows:,}", shown(quirk.points)] for quirk in each.quirks]
+        say_tables([Table("Points from the benchmark's quirks", ["Metric", "Quirk", "Rows", "Points"], quirks)])
     say_wrapped(*each.notes)
 
     say(f"{each.label} % of the same transcripts, by other tools' text rules and averaging")

@@ -68,6 +68,7 @@ def without_scores(row: UnscoredRow) -> Row:
         text=row.utterance.text,
         source_text=row.utterance.source_text,
         columns=row.columns,
+        edit=row.utterance.edit,
         recording=row.recording,
         transcript=None,
         inputs={kind: file.record for kind, file in row.files.items()},

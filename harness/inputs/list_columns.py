@@ -13,7 +13,7 @@ from harness.inputs.arrow_lists import EmbeddedClip
 from harness.inputs.columns import Columns, require_columns, shown_names
 from harness.inputs.list_lines import AUDIO_PATH, Fields
 
-TEXT_COLUMNS = ("id", "text", "language", "source_text")
+TEXT_COLUMNS = ("id", "text", "language", "source_text", "edit_kind", "edit_instruction")
 OUR_COLUMNS = (*TEXT_COLUMNS, "prompt_text", *LISTED_FILES)
 ROW_NUMBERS = {"row_from_0": 0, "row_from_1": 1}
 """Given as the ID's column, each names the rows by their place in the list, and starts at this number."""

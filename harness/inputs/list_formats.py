@@ -12,6 +12,7 @@ from harness.inputs.delimited import Header, find_header, first_line_as_header, 
 from harness.inputs.json_rows import json_rows
 from harness.inputs.list_columns import ROW_NUMBERS, choose_columns, require_id_and_text
 from harness.inputs.list_lines import Numbered, filled_lines, read_lines
+from harness.inputs.ming_lists import is_ming_header, ming_rows
 
 _ARROW_FORMATS = ("parquet", "arrow")
 _TEXT_READERS: dict[str, Callable[[Path, list[str]], Numbered]] = {
@@ -24,6 +25,7 @@ _TEXT_READERS: dict[str, Callable[[Path, list[str]], Numbered]] = {
     "librispeech-pc": other_lists.librispeech_pc_rows,
     "kaldi": other_lists.kaldi_rows,
     "minimax": other_lists.minimax_rows,
+    "ming-edit": ming_rows,
 }
 LIST_FORMATS = ("table", *_TEXT_READERS, *_ARROW_FORMATS)
 
@@ -50,6 +52,8 @@ def _format_of(path: Path, lines: list[str], given: Columns) -> str:
     _, first = next(filled_lines(lines), (0, ""))
     if suffix in (".jsonl", ".ndjson", ".json") or first.lstrip().startswith('{"'):
         return "jsonl"
+    if is_ming_header(first) and not given:
+        return "ming-edit"
     if are_positions(given) or _header(lines, given):
         return "table"
     if other_format := other_lists.format_of(path, first):

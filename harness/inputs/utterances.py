@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeGuard
+from typing import Literal, TypeGuard
 
 from harness.bundle.names import CONTROL_CHARACTER, clean_id, language_code, why_not_a_language
-from harness.bundle.rows import LISTED_FILES, MOST_TEXT_CHARACTERS
+from harness.bundle.rows import LISTED_FILES, MOST_TEXT_CHARACTERS, RequestedEdit
 from harness.bundle.standing import Listed
 from harness.errors import BadInput, listing
 from harness.inputs.arrow_lists import EmbeddedAudio, EmbeddedClip
@@ -26,6 +26,14 @@ from harness.inputs.list_formats import read_fields
 from harness.inputs.list_lines import MOST_ROWS, Fields, LineFault, too_many_rows
 
 _NO_COLUMNS: frozenset[str] = frozenset()
+_EDIT_KINDS: dict[str, Literal["del", "ins", "sub"]] = {
+    "del": "del",
+    "deletion": "del",
+    "ins": "ins",
+    "insertion": "ins",
+    "sub": "sub",
+    "substitution": "sub",
+}
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -35,6 +43,7 @@ class Utterance:
     text: str
     language: str
     source_text: str | None = None
+    edit: RequestedEdit | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +74,8 @@ class UtteranceList:
     def columns(self) -> set[str]:
         """The optional columns that at least one row fills."""
         paths = {column for entry in self.entries for column in entry.paths}
-        return paths | {"source_text" for entry in self.entries if entry.utterance.source_text}
+        edits = {"edit_kind" for entry in self.entries if entry.utterance.edit}
+        return paths | edits | {"source_text" for entry in self.entries if entry.utterance.source_text}
 
     @property
     def listed(self) -> list[Listed]:
@@ -180,7 +190,16 @@ def make_utterance(fields: Fields, language: str | None, known_languages: Collec
         values |= {
             name: unicodedata.normalize("NFC", values[name]) for name in ("text", "source_text") if name in values
         }
-    return Utterance(utterance_id, values["text"], code, values.get("source_text") or None)
+    return Utterance(utterance_id, values["text"], code, values.get("source_text") or None, _requested_edit(values))
+
+
+def _requested_edit(values: Mapping[str, str]) -> RequestedEdit | None:
+    if not values.get("edit_kind"):
+        return None
+    kind = _EDIT_KINDS.get(values["edit_kind"].lower())
+    if kind is None:
+        raise ValueError(f"edit_kind is {values['edit_kind']!r}; give del, ins or sub")
+    return RequestedEdit(kind=kind, instruction=values.get("edit_instruction") or None)
 
 
 def _is_text(value: object) -> TypeGuard[str]:

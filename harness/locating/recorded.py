@@ -40,7 +40,7 @@ def entries_of(rows: Sequence[Row]) -> list[Entry]:
     """The list of one set, as the bundle gives it."""
     entries = []
     for line, row in enumerate({row.id: row for row in rows}.values(), 1):
-        entries.append(Entry(Utterance(row.id, row.text, row.language, row.source_text), line, {}, row.id))
+        entries.append(Entry(Utterance(row.id, row.text, row.language, row.source_text, row.edit), line, {}, row.id))
     return entries
 
 

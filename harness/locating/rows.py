@@ -141,6 +141,8 @@ def _require_one_row_for_each_file(rows: Sequence[LocatedRow]) -> None:
             continue
         location = row.files["audio"].location
         other = users.setdefault((row.system, location), row)
+        if other.set != row.set and other.utterance == row.utterance and other.take == row.take:
+            continue  # The two lists overlap in this row.
         if other.set != row.set:
             raise BadInput(f"{location} would serve two sets. Put {SET} in the folder of the system {row.system}.")
         if other is not row:

@@ -53,9 +53,11 @@ def find_takes(
         raise NoFolder(f"{system}: no folder is named for the set {set_name}")
 
     start = evaluation.given_from or evaluation.data.root
+    subfolder = evaluation.manifest.lists[set_name].subfolder
     matches = []
     for pattern in patterns:
-        own = find_matches(pattern, set_name, utterances.entries, start)
+        own = find_matches(f"{pattern}/{subfolder}", set_name, utterances.entries, start) if subfolder else []
+        own = own or find_matches(pattern, set_name, utterances.entries, start)
         if not own:
             place = start / pattern.replace(SET, set_name or SET)
             raise NoFolder(f"{system}: {place}{_advice(pattern, set_name, utterances, is_given)}")

@@ -30,7 +30,7 @@ def recognition_job(language: LanguageRules, settings: Settings, seconds: float 
 def _judged(row: UnscoredRow, context: Context, transcript: str) -> TranscriptScore:
     utterance = row.utterance
     edit = (utterance.source_text or "", utterance.text)
-    heard = Transcribed(row.spoken_text, transcript, utterance.language, context.language, edit)
+    heard = Transcribed(row.spoken_text, transcript, utterance.language, context.language, edit, utterance.edit)
     score = TRANSCRIPT_RULES[context.scale.from_transcript or ""](heard)
     if not score.errors.words:
         raise Unscorable(Fault.NO_WORDS_IN_TEXT)
@@ -52,3 +52,5 @@ class FromTranscript(Metric):
 
 WER = FromTranscript("wer")
 EDIT_MISS = FromTranscript("edit_miss")
+EDIT_ACCURACY = FromTranscript("edit_accuracy")
+NO_EDIT_WER = FromTranscript("no_edit_wer")

@@ -98,7 +98,7 @@ def _takes(system: str, rows: Sequence[Row], test_set: SetRecord, facts: Facts) 
 def _as_listed(row: Row) -> tuple[object, ...]:
     """All that the list says of a row, which is the same for every system."""
     hashes = [row.sha256_of(kind) for kind in LISTED_FILES]
-    return row.id, row.text, row.language, row.source_text, row.columns, *hashes
+    return row.id, row.text, row.language, row.source_text, row.columns, row.edit, *hashes
 
 
 def _row_problems(row: Row, test_set: SetRecord, provenance: Provenance, exclusions: ExclusionIndex) -> Iterator[str]:

@@ -31,8 +31,7 @@ def _problem(row: Row, metric: str, provenance: Provenance) -> str | None:
 
     rule = TRANSCRIPT_RULES.get(scale.from_transcript or "")
     if rule is not None and language.text_rules in TEXT_RULES:  # Under a later rule, only the counts can be checked.
-        edit = (row.source_text or "", row.text)
-        errors, flags = rule(Transcribed(row.spoken_text, row.transcript, row.language, language, edit))
+        errors, flags = rule(Transcribed.of(row, row.transcript, language))
         due_flags = {flag for flag in flags if tables.FLAGS[flag].since <= provenance.scoring_revision}
         if not errors.words:
             return f"it has a {scale.label}, and its text has no words"

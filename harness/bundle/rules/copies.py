@@ -9,7 +9,9 @@ from harness.bundle.rules.tables import FLAGS, SCORING_REVISION
 GIVEN_AUDIO = ("prompt", "source", "reference")
 COPY_FLAGS = frozenset(name for name, flag in FLAGS.items() if flag.is_copy)
 
-_RECORDINGS_ARE_FLAGGED_SINCE = 3  # A scoring revision.
+# These are scoring revisions.
+_RECORDINGS_ARE_FLAGGED_SINCE = 3
+_LISTS_MAY_OVERLAP_SINCE = 3
 
 
 def is_copy(row: Row) -> bool:
@@ -19,7 +21,11 @@ def is_copy(row: Row) -> bool:
 def copy_flags(rows: Sequence[Row], scoring_revision: int = SCORING_REVISION) -> list[set[str]]:
     """The flags that each row is due. The list's own recordings may repeat, and yet may not be its prompts."""
     generated = [row for row in rows if row.recording is None]
-    rows_with_sound = Counter(row.sound_of("audio") for row in generated)
+    if scoring_revision >= _LISTS_MAY_OVERLAP_SINCE:  # One file then serves the same request in several sets.
+        requests = list({_request_and_sound(row): row for row in generated}.values())
+    else:
+        requests = generated
+    rows_with_sound = Counter(row.sound_of("audio") for row in requests)
     takes_with_sound = Counter((row.system, row.set, row.id, row.sound_of("audio")) for row in generated)
 
     flags_of_rows = []
@@ -36,6 +42,11 @@ def copy_flags(rows: Sequence[Row], scoring_revision: int = SCORING_REVISION) ->
             flags |= _same_as_given_audio(row)
         flags_of_rows.append(flags)
     return flags_of_rows
+
+
+def _request_and_sound(row: Row) -> tuple[object, ...]:
+    given = [row.sound_of(kind) for kind in GIVEN_AUDIO]
+    return row.system, row.take, row.id, row.text, *given, row.sound_of("audio")
 
 
 def _same_as_given_audio(row: Row) -> set[str]:

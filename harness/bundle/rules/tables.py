@@ -250,7 +250,7 @@ def files_read_by(metrics: Iterable[str], settings: Settings) -> set[str]:
     kinds = {"audio", "prompt"}
     for metric in metrics:
         kinds.update(rules_of(metric).columns_under(settings), rules_of(metric).optional_files)
-    return kinds - {"source_text"}
+    return kinds - {"source_text", "edit_kind"}
 
 
 def flag_named(name: str) -> Flag | None:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from harness.bundle.provenance import LanguageRules
+from harness.bundle.rows import RequestedEdit, Row
+from harness.bundle.rules import ming_edit
 from harness.bundle.rules.tables import ALL_SCRIPTS, LANGUAGES, SCRIPTS, without_revision
 from harness.bundle.rules.text import ALL_MARKS, SEED_TTS_MARKS, WordErrors, any_of, word_errors, words_of
 
@@ -30,6 +32,11 @@ class Transcribed(NamedTuple):
     language: str
     rules: LanguageRules
     edit: tuple[str, str] = ("", "")  # For editing: the text before the edit, and after it.
+    requested: RequestedEdit | None = None
+
+    @classmethod
+    def of(cls, row: Row, transcript: str, rules: LanguageRules) -> "Transcribed":
+        return cls(row.spoken_text, transcript, row.language, rules, (row.source_text or "", row.text), row.edit)
 
 
 class EditErrors(NamedTuple):
@@ -44,8 +51,17 @@ class EditErrors(NamedTuple):
         return self.missed / self.chances if self.chances else 0.0
 
 
+class EditVerdict(NamedTuple):
+    right: int  # 1 or 0.
+    words: int
+
+    @property
+    def rate(self) -> float:
+        return float(self.right)
+
+
 class TranscriptScore(NamedTuple):
-    errors: WordErrors | EditErrors  # With no words, the row has no score.
+    errors: WordErrors | EditErrors | EditVerdict  # With no words, the row has no score.
     flags: tuple[str, ...]
 
 
@@ -130,7 +146,36 @@ def _edits_missed(row: Transcribed) -> TranscriptScore:
     return TranscriptScore(EditErrors(missed, 2 * changed, len(before)), flags)
 
 
+def edit_was_made(row: Transcribed) -> bool:
+    """Whether the transcript is nearer to the edited text than to the source's."""
+    return _edits_missed(row).errors.rate < 0.5
+
+
+def ming_edit_of(row: Transcribed) -> ming_edit.Edit | None:
+    if row.requested is None:
+        return None
+    return ming_edit.Edit(*row.edit, row.requested, by_character=row.rules.unit == "character")
+
+
+def _ming_accuracy(row: Transcribed) -> TranscriptScore:
+    edit = ming_edit_of(row)
+    if edit is None:
+        return TranscriptScore(EditVerdict(right=0, words=0), ())
+    verdict = EditVerdict(int(ming_edit.judge(edit, row.hypothesis).is_right), len(ming_edit.tokens_of(edit.before)))
+    return TranscriptScore(verdict, ming_edit.accuracy_flags(edit, row.hypothesis, edit_was_made(row)))
+
+
+def _ming_no_edit_wer(row: Transcribed) -> TranscriptScore:
+    edit = ming_edit_of(row)
+    if edit is None:
+        return TranscriptScore(WordErrors(0, 0, 0, words=0), ())
+    errors = ming_edit.judge(edit, row.hypothesis).no_edit_errors
+    return TranscriptScore(errors, ming_edit.no_edit_flags(edit, row.hypothesis))
+
+
 TRANSCRIPT_RULES: dict[str, Callable[[Transcribed], TranscriptScore]] = {
     "word-errors/1": _word_error_rate,
     "edit-misses/1": _edits_missed,
+    "ming-accuracy/1": _ming_accuracy,
+    "ming-no-edit-errors/1": _ming_no_edit_wer,
 }

@@ -14,6 +14,14 @@ mark-joins-words: {since: 2, meaning: "a mark with no space beside it was delete
 markup: {since: 2, meaning: "the text has a tag or the like that nobody would say, and it counts as words"}
 wrong-script: {since: 2, meaning: "most of the text is not in its language's script, so its WER means little"}
 nothing-edited: {since: 2, meaning: "the text has the words of the source, so there is no edit to miss"}
+deletion-passes-unmade: {since: 3, meaning: "accuracy passes this deletion, though the edited text was not heard"}
+deletion-sought-elsewhere: {since: 3, meaning: accuracy looks for the deleted words at an earlier place that also has them}
+final-stop-decides: {since: 3, meaning: "the transcript's final full stop decides accuracy, as the edit is at the end"}
+edit-out-of-place: {since: 3, meaning: "the edit was heard, and accuracy fails it for its position or its punctuation"}
+edit-cannot-be-judged: {since: 3, meaning: "accuracy cannot find this edit in the texts, so every system fails it"}
+later-changes-unchecked: {since: 3, meaning: "the texts differ in several places, and accuracy checks only the first"}
+final-stop-counts: {since: 3, meaning: "the transcript's final full stop counts as an error in no-edit WER"}
+edit-counts-as-unedited: {since: 3, meaning: "the edit was missed, so its own errors count in no-edit WER"}
 aligned-by-ctc: {since: 1, meaning: word times are from the built-in aligner}
 aligned-by-textgrids: {since: 1, meaning: "word times are from the author's TextGrids, not from the sound"}
 no-alignment: {since: 1, meaning: "there is no TextGrid, so whole clips are compared"}

@@ -94,3 +94,27 @@ edit_miss:
   not_measured: >-
     Edits missed is this tool's own measure, and no paper reports it. It counts only the words that an edit changed, as
     one recogniser hears them, and says nothing of the rest of the clip.
+edit_accuracy:
+  scale: {label: Accuracy, unit: "%", decimals: 2, better: higher, largest: 1, from_transcript: ming-accuracy/1}
+  role: recogniser
+  columns: [source_text, edit_kind]
+  settings: [wer.decoding, wer.dither, wer.text_rules]
+  tolerance: 0
+  note: Accuracy looks for the edit at one position, so silence passes as a deletion. Read it with Edits missed.
+  not_measured: >-
+    Accuracy checks only the first change, at its position in the text. It says nothing of the rest of the clip.
+no_edit_wer:
+  scale:
+    label: No-edit WER
+    unit: "%"
+    decimals: 2
+    better: lower
+    total: pooled/1
+    ratio: {terms: [substitutions, deletions, insertions], weight: words}
+    from_transcript: ming-no-edit-errors/1
+  role: recogniser
+  columns: [source_text, edit_kind]
+  settings: [wer.decoding, wer.dither]
+  tolerance: 0
+  note: No-edit WER keeps punctuation on its word, so Whisper's final full stop adds about 11 points in English.
+  not_measured: No-edit WER also counts the errors of an insertion or a substitution that was missed.

@@ -75,6 +75,16 @@ librispeech-edit/1:
   licence: no code or list published
   origin: Described in arXiv 2604.16056, version 1. Its sources are from LibriSpeech (CC BY 4.0).
 
+ming-edit/1:
+  metrics: [wer, sim, edit_miss, edit_accuracy, no_edit_wer]
+  languages: {en: *english, zh: *chinese}
+  settings: {list.accents: as-written, sim.against: source}
+  published: *as-seed-tts
+  licence: none stated
+  origin: >-
+    Defined by inclusionAI/Ming-Freeform-Audio-Edit at commit a5329ea, whose code is not used. Its lists and audio are
+    Apache-2.0.
+
 libris2s/1:
   metrics: [mosnet, pitch_std, pitch_skew, pitch_kurtosis, pitch_dtw, energy_mae]
   languages: {de: *words, en: *english}
