@@ -12,6 +12,7 @@ from harness.bundle.page import aligned_spans
 from harness.bundle.provenance import Provenance
 from harness.bundle.rows import Row, grouped
 from harness.bundle.rules.estimate import Estimate
+from harness.bundle.rules.spelling import neutral_words
 from harness.bundle.rules.tables import PROTOCOLS, WER
 from harness.bundle.rules.text import word_errors, words_of
 from harness.bundle.rules.transcripts import JOINING_HYPHEN
@@ -150,10 +151,17 @@ def _causes(rows: Sequence[Row], estimate: Estimate, provenance: Provenance) -> 
     def forgiving(count: Callable[[Sequence[str], Sequence[str]], int]) -> Callable[[Row], float]:
         return lambda row: row.scores[WER] - count(*words(row)) / row.counts[WER]["words"]
 
+    def written_neutrally(row: Row) -> float:
+        rules = provenance.languages[row.language]
+        reference = neutral_words(row.spoken_text, row.language, rules)
+        errors = word_errors(reference, neutral_words(row.transcript or "", row.language, rules))
+        return errors.rate if errors.words else row.scores[WER]
+
     remedies = {
         "digits against words (at most)": ("digits", forgiving(_errors_from_digits)),
         "hyphens": ("hyphen-joins-words", respelled(lambda text: JOINING_HYPHEN.sub(" ", text))),
         "curly apostrophes": ("curly-apostrophe", respelled(lambda text: text.replace("’", "'"))),
+        "letter case, width, script or vowel marks": ("spelling-counts", written_neutrally),
         "the 30 s cut": ("cut-at-30s", forgiving(_words_after_the_end)),
     }
     for name, (flag, rate_without) in remedies.items():

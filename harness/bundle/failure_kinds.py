@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from harness.bundle.provenance import Provenance
 from harness.bundle.rows import Row
+from harness.bundle.rules.spelling import neutral_words
 from harness.bundle.rules.tables import WER
 from harness.bundle.rules.text import TEXT_RULES, numbered, word_errors, words_of
 
@@ -71,6 +72,10 @@ def kind_of_failure(row: Row, provenance: Provenance) -> str | None:
         return NO_SPEECH
     if _differs_only_in_writing(reference, hypothesis):
         return SPELLING_ONLY
+    if "spelling-counts" in row.flags:
+        neutral_reference = neutral_words(row.spoken_text, row.language, rules)
+        if _differs_only_in_writing(neutral_reference, neutral_words(row.transcript, row.language, rules)):
+            return SPELLING_ONLY
     least = _LEAST_CHARACTERS if rules.unit == "character" else _LEAST_LETTERS
     extra_letters = _letters(hypothesis) - _letters(reference)
     if len(hypothesis) > len(reference) and extra_letters >= least:

@@ -8,7 +8,7 @@ from harness.arguments import Names, PathLike, as_path
 from harness.bundle.manifest import ExclusionIndex, parse_manifest
 from harness.bundle.rules.copies import with_copy_flags
 from harness.bundle.rules.tables import WER
-from harness.bundle.rules.transcripts import fits_script
+from harness.bundle.rules.transcripts import flags_of_text
 from harness.engine.scoring import needs_and_faults
 from harness.errors import BadInput, CheckFailed, listing
 from harness.evaluation.generation import generation_mismatches
@@ -111,8 +111,8 @@ def check(
         kept = [name for name in own if not rules.reason_for(row.system, row.set, flagged.language, flagged.id, name)]
         declared += len(own) - len(kept)
         problems += _problems(row, located, kept, found, architectures, evaluation.data)
-        is_unfit = WER in own and not fits_script(flagged.spoken_text, flagged.language)
-        for flag in [*flagged.flags, "wrong-script"] if is_unfit else flagged.flags:
+        text_flags = flags_of_text(flagged, found.plan.languages[flagged.language]) if WER in own else ()
+        for flag in (*flagged.flags, *text_flags):
             flags[flag].append(_shown(row.files["audio"], evaluation.data))
     return InputCheck(
         rows=sum(test_set.rows for test_set in found.sets),

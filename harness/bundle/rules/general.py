@@ -61,16 +61,20 @@ _BETWEEN_WORDS = {
 }
 
 
-def normalised(text: str, unit: str, respellings: Respellings | None = None, to_simplified: bool = False) -> str:
-    text = unicodedata.normalize("NFKC", text.translate(_APOSTROPHES))
+def folded(text: str, respellings: Respellings | None = None, to_simplified: bool = False) -> str:
+    """The text in one letter case, width, encoding and script, and without its optional marks."""
+    text = unicodedata.normalize("NFKC", text)
     text = text.translate(respellings or {}).casefold()
     for other, usual in _OTHER_ENCODINGS.items():
         text = text.replace(other, usual)
     text = unicodedata.normalize("NFC", text.translate(_UNSEEN_AND_DIGITS))
     text = _OPTIONAL_MARKS.sub("", text)
+    return simplified(text) if to_simplified else text
+
+
+def normalised(text: str, unit: str, respellings: Respellings | None = None, to_simplified: bool = False) -> str:
+    text = folded(text.translate(_APOSTROPHES), respellings, to_simplified)
     text = _THOUSANDS_SEPARATOR.sub("", text)
-    if to_simplified:
-        text = simplified(text)
     pieces = [piece.strip("'") for piece in text.translate(_BETWEEN_WORDS).split(" ")]
     words = [piece for piece in pieces if piece]
     return " ".join("".join(words) if unit == "character" else words)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from harness.bundle.provenance import LanguageRules
 from harness.bundle.rows import RequestedEdit, Row
 from harness.bundle.rules import ming_edit
+from harness.bundle.rules.spelling import errors_from_spelling, has_kana_for_kanji, is_traditional_against_simplified
 from harness.bundle.rules.tables import ALL_SCRIPTS, LANGUAGES, SCRIPTS, without_revision
 from harness.bundle.rules.text import ALL_MARKS, SEED_TTS_MARKS, WordErrors, any_of, word_errors, words_of
 
@@ -75,6 +76,16 @@ def fits_script(text: str, language: str, counted_scripts: Iterable[str] = ALL_S
     return 2 * fitting_words >= sum(words_in_script.values())
 
 
+def flags_of_text(row: Row, rules: LanguageRules) -> tuple[str, ...]:
+    """The flags that the row's text earns before anything is transcribed."""
+    flags = []
+    if not fits_script(row.spoken_text, row.language):
+        flags.append("wrong-script")
+    if is_traditional_against_simplified(row.spoken_text, rules):
+        flags.append("spelling-counts")
+    return tuple(flags)
+
+
 def _text_flags(row: Transcribed) -> tuple[str, ...]:
     """The ways in which the text rules mishandle this row."""
     flags = []
@@ -122,10 +133,19 @@ def _general_flags(row: Transcribed) -> tuple[str, ...]:
     return tuple(flags)
 
 
+def _spelling_flags(row: Transcribed) -> tuple[str, ...]:
+    flags = []
+    if errors_from_spelling(row.reference, row.hypothesis, row.language, row.rules):
+        flags.append("spelling-counts")
+    if row.language == "ja" and has_kana_for_kanji(row.reference, row.hypothesis, row.rules):
+        flags.append("kana-for-kanji")
+    return tuple(flags)
+
+
 def _word_error_rate(row: Transcribed) -> TranscriptScore:
     reference = words_of(row.reference, row.rules)
     hypothesis = words_of(row.hypothesis, row.rules)
-    return TranscriptScore(word_errors(reference, hypothesis), _text_flags(row))
+    return TranscriptScore(word_errors(reference, hypothesis), _text_flags(row) + _spelling_flags(row))
 
 
 def _edits_missed(row: Transcribed) -> TranscriptScore:

@@ -14,6 +14,10 @@ mark-joins-words: {since: 2, meaning: "a mark with no space beside it was delete
 markup: {since: 2, meaning: "the text has a tag or the like that nobody would say, and it counts as words"}
 wrong-script: {since: 2, meaning: "most of the text is not in its language's script, so its WER means little"}
 nothing-edited: {since: 2, meaning: "the text has the words of the source, so there is no edit to miss"}
+spelling-counts:
+  since: 3
+  meaning: some errors are only in the writing, such as letter case, width, vowel marks or Traditional characters
+kana-for-kanji: {since: 3, meaning: "CER counts kana against kanji as errors, even where they are read alike"}
 deletion-passes-unmade: {since: 3, meaning: "accuracy passes this deletion, though the edited text was not heard"}
 deletion-sought-elsewhere: {since: 3, meaning: accuracy looks for the deleted words at an earlier place that also has them}
 final-stop-decides: {since: 3, meaning: "the transcript's final full stop decides accuracy, as the edit is at the end"}
