@@ -39,8 +39,13 @@ class Scale(Record):
     from_transcript: str | None = None  # The rule that gives a row's score from its text and transcript.
 
     @property
+    def title(self) -> str:
+        """The label as it is shown. DNSMOS has four scores, and released bundles do not say which in the label."""
+        return "DNSMOS P.808" if self.label == "DNSMOS" else self.label
+
+    @property
     def heading(self) -> str:
-        return f"{self.label} {self.unit}".strip()
+        return f"{self.title} {self.unit}".strip()
 
     def scaled(self, value: float) -> float:
         return value * 100 if self.unit == "%" else value

@@ -102,11 +102,26 @@ def is_ground_truth(system: str, facts: Facts) -> bool:
 
 
 def best_of(column: Mapping[Key, Cell], scale: Scale, digits: int | None = None) -> set[Key]:
-    """The best of the systems' cells that have every row and no copies, and those that cannot be told from it.
+    """The best of the systems' cells, and those that cannot be told from it. Empty where that is in doubt.
 
-    Two cells cannot be told apart if they print alike, or if an audit would let the gap between them pass.
+    A cell that leaves out rows or counts copies is never the best, and never hands that place to a worse one. A best
+    cell must also be the best with the rows that others leave out, so those rows must have scores.
     """
-    values = {key: cell.value for key, cell in column.items() if cell.value is not None and not cell_marks(cell)}
+    as_printed = _best_by_value({key: cell.value for key, cell in column.items()}, column, scale, digits)
+    with_every_row = {}
+    for key, cell in column.items():
+        if cell.excluded and (cell.value_with_excluded is None or cell.declared < cell.excluded):
+            return set()
+        with_every_row[key] = cell.value_with_excluded if cell.excluded else cell.value
+    best = as_printed & _best_by_value(with_every_row, column, scale, digits)
+    return {key for key in best if not cell_marks(column[key])}
+
+
+def _best_by_value(
+    totals: Mapping[Key, float | None], column: Mapping[Key, Cell], scale: Scale, digits: int | None
+) -> set[Key]:
+    """Two totals cannot be told apart if they print alike, or if an audit would let the gap between them pass."""
+    values = {key: value for key, value in totals.items() if value is not None}
     if scale.better is None or len(values) < 2:
         return set()
     best_value = min(values.values()) if scale.better == "lower" else max(values.values())
