@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from harness.bundle.contents import Contents
 from harness.bundle.names import visible
 from harness.bundle.results import Cell
-from harness.bundle.rules.intervals import RESAMPLES
-from harness.bundle.rules.tables import PREFERENCE, rules_of
-from harness.bundle.standing import model_label, revision_notes
-from harness.bundle.summary import cell_note, standing_lines, standing_parts, status_text
-from harness.report.generation import generation_runs, pairs_text, quoted, settings_text, speed_text
+from harness.bundle.rules.tables import WER
+from harness.bundle.standing import revision_notes
+from harness.bundle.summary import standing_parts, status_text
 from harness.report.markup import as_csv, markdown_text
-from harness.report.paper_table import PaperTable, cell_name, takes_text
+from harness.report.methods import methods as methods
+from harness.report.paper_table import PaperTable
 from harness.report.table_forms import as_latex, as_markdown
 
 LATEX_START = "% Needs \\usepackage{booktabs}.\n"
@@ -20,6 +19,8 @@ ById = Mapping[str, Contents]
 
 _CELL_FIELDS = ("system", "against", "language", "metric", "value", "low", "high", "scored", "excluded", "declared")
 _FURTHER_CELL_FIELDS = ("set", "deviation", "copies", "like_for_like")
+_ERROR_COUNTS = ("substitutions", "deletions", "insertions", "words")
+_SHOWN_ID_LENGTH = 16
 _STANDING_PARTS = ("List", "Scorer", "Coverage", "Audio")
 
 
@@ -40,9 +41,11 @@ def markdown(tables: Sequence[PaperTable], bundles: ById) -> str:
 
 
 def latex(tables: Sequence[PaperTable], bundles: ById) -> str:
-    identities = list(_identities(bundles))
-    comments = "".join(f"% {visible(line)}\n" for line in identities)  # In the table, they are cut up to fit.
-    return LATEX_START + comments + "\n".join(as_latex(table, identities) for table in tables)
+    """The printed note names each bundle by the start of its ID. The comments have the whole, and the fingerprint."""
+    comments = "".join(f"% {visible(line)}\n" for line in _identities(bundles))
+    footer = [f"Scored with speech-harness, bundle {', '.join(bundle_id[:_SHOWN_ID_LENGTH] for bundle_id in bundles)}."]
+    footer += dict.fromkeys(note for bundle in bundles.values() for note in revision_notes(bundle.provenance))
+    return LATEX_START + comments + "\n".join(as_latex(table, footer) for table in tables)
 
 
 def _standing_by_set(bundle: Contents) -> dict[str | None, list[str]]:
@@ -72,79 +75,29 @@ def _unit_of(cell: Cell, bundle: Contents) -> str | None:
 
 
 def rows_csv(bundles: ById) -> str:
+    """A list's own columns come last. One whose name is taken gets `list_` before it."""
     metrics = list(dict.fromkeys(metric for bundle in bundles.values() for metric in bundle.provenance.metrics))
+    list_columns = list(
+        dict.fromkeys(name for each in bundles.values() for row in each.rows for name in row.columns or ())
+    )
     lines = []
     for bundle_id, bundle in bundles.items():
-        standings, status = _standing_by_set(bundle), status_text(bundle.results)
+        standings = _standing_by_set(bundle)
+        status = status_text(bundle.results)
         for row in bundle.rows:
             line: list[object] = [row.system, row.id, row.language, row.spoken_text, row.transcript]
             line += [row.scores.get(metric) for metric in metrics]
             line += [row.excluded[metric].reason if metric in row.excluded else None for metric in metrics]
-            lines.append([*line, " ".join(row.flags), status, row.set, row.take, *standings[row.set], bundle_id])
+            line += [" ".join(row.flags), status, row.set, row.take, *standings[row.set], bundle_id]
+            line += [row.inputs["prompt"].path if "prompt" in row.inputs else None, row.inputs["audio"].seconds]
+            line += [row.counts.get(WER, {}).get(name) for name in _ERROR_COUNTS]
+            line += [(row.columns or {}).get(name) for name in list_columns]
+            lines.append(line)
     header = ["system", "id", "language", "text", "transcript", *metrics, *(f"{name}_excluded" for name in metrics)]
-    return as_csv([*header, "flags", "status", "set", "take", *map(str.lower, _STANDING_PARTS), "bundle"], lines)
-
-
-def methods(bundles: ById) -> str:
-    paragraphs = (" ".join(_sentences(bundle, bundle_id)) for bundle_id, bundle in bundles.items())
-    return "\n".join(f"{visible(paragraph)}\n" for paragraph in paragraphs)
-
-
-def _sentences(bundle: Contents, bundle_id: str) -> Iterator[str]:
-    provenance, results = bundle.provenance, bundle.results
-    labels = ", ".join(provenance.scales[name].label for name in provenance.metrics)
-    lists = ", ".join(f"{each.rows:,} utterances{f' ({each.name})' if each.name else ''}" for each in provenance.sets)
-    models = "; ".join(f"{role}: {model_label(model)}" for role, model in provenance.models.items())
-    tool = f"speech-harness {provenance.runs[0].harness.version}{f' ({models})' if models else ''}"
-    yield f"We measured {labels} on {lists} by the protocol {provenance.protocol}, with {tool}."
-    for scale in provenance.scales.values():
-        if scale.from_transcript:
-            how = "all errors over all words" if scale.total.startswith("pooled") else "the mean of per-utterance rates"
-            yield f"{scale.label} is {how}."
-    yield from filter(None, (rules_of(name).note for name in provenance.metrics))
-    if counted := dict.fromkeys(cell.language for cell in results.cells if _unit_of(cell, bundle) == "character"):
-        yield f"Errors are counted by character in {', '.join(counted)}."
-    for system, spec in bundle.manifest.systems.items():
-        if spec.recordings:
-            yield f"The system {system} is the list's own {spec.recordings} recordings."
-        if takes := takes_text(bundle, system):
-            yield f"For {system} we report the mean and standard deviation over {takes}."
-        yield from _label_sentences(bundle, system)
-        if stated := bundle.manifest.generation.get(system):
-            yield f"As its authors state, {system} was run with {pairs_text(stated)}."
-    for run in generation_runs(bundle):
-        yield f"As its authors recorded, {run.name} was generated with {settings_text(run.generation)}."
-        if speed := run.speed:
-            yield f"By their own measurement, which nothing has checked, it had {speed_text(speed)}."
-    drawn = [name for cell in results.cells if cell.against is None for name in cell.interval_over or ()]
-    if drawn:
-        over = " and ".join(dict.fromkeys(drawn))
-        yield f"Intervals are 95% studentised bootstrap intervals over {over} ({RESAMPLES} resamples)."
-    if bundle.ratings:
-        yield _listening_sentence(bundle)
-    yield from standing_lines(results)
-    for cell in results.cells:
-        if note := cell_note(cell, provenance.scales[cell.metric]):
-            yield f"For {cell_name(cell, provenance.scales[cell.metric])}, {note}."
-    yield from _identities({bundle_id: bundle})
-
-
-def _label_sentences(bundle: Contents, system: str) -> Iterator[str]:
-    sets_by_labels: dict[str, list[str]] = {}
-    for test_set in bundle.provenance.sets:
-        if labels := (test_set.take_labels or {}).get(system):
-            sets_by_labels.setdefault(", ".join(map(quoted, labels)), []).append(test_set.name or "")
-    for shown, sets in sets_by_labels.items():
-        where = "" if len(sets) == len(bundle.provenance.sets) else f" in {', '.join(sets)}"
-        yield f"The takes of {system}{where} are labelled {shown}."
-
-
-def _listening_sentence(bundle: Contents) -> str:
-    listeners = len({rating.listener for rating in bundle.ratings})
-    pairs = len({(rating.set, rating.id, rating.a, rating.b) for rating in bundle.ratings})
-    return (
-        f"In a blind A/B test with order and sides shuffled, {listeners} listener(s) gave {len(bundle.ratings):,} "
-        f"ratings of {pairs:,} pairs for naturalness, from 0 to 100 with 50 for no preference. "
-        f"{bundle.provenance.scales[PREFERENCE].label} is the mean of the listeners' means in each language, "
-        "with a Student's t interval over listeners."
-    )
+    header += ["flags", "status", "set", "take", *map(str.lower, _STANDING_PARTS), "bundle"]
+    header += ["prompt", "duration", *_ERROR_COUNTS]
+    for name in list_columns:
+        while name in (*header, "export_checksum"):
+            name = f"list_{name}"
+        header.append(name)
+    return as_csv(header, lines)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from harness.bundle.contents import Facts
 from harness.bundle.generation import Generation, Percentiles, Speed, speed_of
 
-_PLAIN_WORD = re.compile(r"[\w.+/-]+")
+_PLAIN_WORD = re.compile(r"[\w.+/-]*\w")
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,8 @@ def pairs_text(pairs: Mapping[str, object]) -> str:
 
 def quoted(value: object) -> str:
     """Anything but a plain word is quoted, so that an author's text cannot pass for a sentence of ours."""
-    if isinstance(value, str) and _PLAIN_WORD.fullmatch(value):
-        return value
-    return json.dumps(value, ensure_ascii=False)
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if _PLAIN_WORD.fullmatch(text):
+        return text
+    inside = re.sub("[“”„‟]", '"', text)
+    return f"“{inside}”"

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,6 +18,7 @@ _COLUMNS = {
     "hard_cer": ("seed-tts-hard", "wer"),
     "hard_sim": ("seed-tts-hard", "sim"),
 }
+_USUAL_BASELINES = ("Human", "Seed-TTS", "MaskGCT", "F5-TTS", "CosyVoice2")
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,13 @@ def _bare(name: str) -> str:
 
 
 def quoted_rows(systems: Sequence[str] = ()) -> list[Quoted]:
-    """Those of these systems, or of all."""
+    """Every print of these systems' figures or, if none is named, the usual baselines' most widely printed."""
     with Path(__file__).with_name("seed_tts_published.tsv").open(encoding="utf-8", newline="") as lines:
         records = list(csv.DictReader(lines, delimiter="\t"))
     known = {_bare(record["system"]): record["system"] for record in records}
     if unknown := [name for name in systems if _bare(name) not in known]:
         raise BadInput(f"--quote: no figures of {unknown[0]} ship. These do: {', '.join(sorted(known.values()))}.")
-    wanted = {_bare(name) for name in systems} or known.keys()
+    wanted = {_bare(name) for name in systems or _USUAL_BASELINES}
     rows = []
     for record in (record for record in records if _bare(record["system"]) in wanted):
         figures = {}
@@ -48,4 +50,14 @@ def quoted_rows(systems: Sequence[str] = ()) -> list[Quoted]:
                 is_times_100 = metric == "sim" and Decimal(printed) > 1  # As some sources print it.
                 figures[known_list, metric] = f"{Decimal(printed).scaleb(-2):f}" if is_times_100 else printed
         rows.append(Quoted(record["system"], record["size"], figures, record["printed_in"]))
-    return rows
+    return rows if systems else _most_printed(rows)
+
+
+def _most_printed(rows: Sequence[Quoted]) -> list[Quoted]:
+    """For each system, the row whose figures the other sources repeat most."""
+    prints = Counter((_bare(row.system), key, Decimal(text)) for row in rows for key, text in row.figures.items())
+
+    def agreement(row: Quoted) -> int:
+        return sum(prints[_bare(row.system), key, Decimal(text)] for key, text in row.figures.items())
+
+    return [max((row for row in rows if _bare(row.system) == _bare(name)), key=agreement) for name in _USUAL_BASELINES]
