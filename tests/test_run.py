@@ -73,12 +73,12 @@ def test_a_declared_exclusion_gives_a_second_total_only_if_every_such_row_has_a_
     wer = bundle.results.cells[0]
     assert (bundle.results.status, wer.scored, wer.excluded, wer.declared) == ("complete", 8, 2, 2)
     assert (wer.value, wer.value_with_excluded) == (pytest.approx(2.325 / 8), None)
-    assert "not all of the declared ones have a score" in printed.out
+    assert "not all of the declared ones have a score" in " ".join(printed.out.split())
     shutil.copy(SAMPLE / "generated" / "plain.wav", data / "generated")
     bundle, printed = run(cli, data, "--force")
     assert bundle.results.cells[0].value_with_excluded == pytest.approx(0.3525)
     for text in (printed.out, *(api.export(bundle, form) for form in ("markdown", "latex", "methods"))):
-        assert "with the declared ones, 35.250" in text
+        assert "with the declared ones, 35.25" in " ".join(text.split())
     assert api.explain(bundle).systems[0].dialects[0].approximate_because.startswith("2 row(s) left out")
 
 

@@ -65,7 +65,7 @@ def test_one_run_gives_each_sets_own_fingerprint_and_the_mean_of_single_takes(pa
 def test_it_is_signed_verified_audited_and_exported_as_one_zip(cli, paper, key, tmp_path):
     options = [word for system in systems(paper) for word in ("--system", system)]
     printed = cli("run", paper, *options, "--models", "small", "--metrics", "sim", "--out", tmp_path / "b").out
-    assert printed.splitlines()[1].split() == ["System", "easy", "SIM", "↑", "hard", "SIM", "↑"]
+    assert printed.splitlines()[0].split() == ["System", "Set", "SIM", "Scored"]
     zipped = api.export(tmp_path / "b", "zip")
     cli("sign", zipped, "--key", key)
     cli("verify", zipped, "--key", key.with_suffix(".pub"))

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 commands = Typer()
 
 
-def _finish(bundle: "Bundle", out: Path, as_json: bool) -> None:
+def _finish(bundle: "Bundle", out: Path, as_json: bool, verbose: bool) -> None:
     from harness.cli.views import show_bundle
 
-    show_bundle(bundle, out, as_json)
+    show_bundle(bundle, out, as_json, verbose)
     raise Exit(INCOMPLETE_EXIT_CODE if bundle.results.status == "incomplete" else 0)
 
 
@@ -40,6 +40,7 @@ def run(
     no_cache: o.NoCache = False,
     container: o.Container = False,
     force: o.Force = False,
+    verbose: o.Verbose = False,
     as_json: o.Json = False,
 ) -> None:
     """Score a manifest's systems and write a bundle."""
@@ -66,7 +67,7 @@ def run(
         force=force,
         progress=Bars(),
     )
-    _finish(bundle, out, as_json)
+    _finish(bundle, out, as_json, verbose)
 
 
 @commands.command(epilog="Example: speech-harness score meta.lst outputs --language en --out results")
@@ -92,6 +93,7 @@ def score(
     ray: o.Ray = None,
     no_cache: o.NoCache = False,
     force: o.Force = False,
+    verbose: o.Verbose = False,
     as_json: o.Json = False,
 ) -> None:
     """Score one folder of audio, with no manifest."""
@@ -120,7 +122,7 @@ def score(
         force=force,
         progress=Bars(),
     )
-    _finish(bundle, out, as_json)
+    _finish(bundle, out, as_json, verbose)
 
 
 @commands.command(epilog="Example: speech-harness check paper.yaml")
@@ -172,10 +174,11 @@ def merge(
     shards: Annotated[list[Path], Argument(metavar="SHARD...", help="The bundles that --shard wrote.")],
     out: o.Out,
     force: o.Force = False,
+    verbose: o.Verbose = False,
     as_json: o.Json = False,
 ) -> None:
     """Join shards into one bundle."""
     from harness.cli.bars import Bars
     from harness.workflows import merging
 
-    _finish(merging.merge(shards, out, force=force, progress=Bars()), out, as_json)
+    _finish(merging.merge(shards, out, force=force, progress=Bars()), out, as_json, verbose)

@@ -30,6 +30,7 @@ class Table:
                 columns.append(
                     [gap + text if is_numeric else text + gap for gap, text in zip(gaps, texts, strict=True)]
                 )
-        yield self.title
+        if self.title:
+            yield self.title
         yield from ("  ".join(line).rstrip() for line in zip(*columns, strict=True))
         yield from self.notes

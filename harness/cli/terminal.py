@@ -1,6 +1,7 @@
-"""Printing. Results go to stdout and the rest to stderr; nothing is cut, wrapped or read as markup."""
+"""Printing. Results go to stdout and the rest to stderr; nothing is cut or read as markup."""
 
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from pydantic_core import to_json
@@ -8,12 +9,23 @@ from pydantic_core import to_json
 from harness.bundle.names import visible
 from harness.cli.table import Table
 
+WIDTH = 100
+
 _MOST_LINES = 50
 
 
 def say(*lines: str) -> None:
     for line in lines:
         print(visible(line))
+
+
+def say_wrapped(*sentences: str) -> None:
+    """For prose. A path or a hash is never broken, so that it can be copied."""
+    for sentence in sentences:
+        lines = textwrap.wrap(
+            visible(sentence), WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        )
+        say(*lines)
 
 
 def warn(message: str) -> None:

@@ -1,36 +1,25 @@
 """How bundles, imports, input checks and the model store look in a terminal."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from harness.bundle.results import AVERAGE
 from harness.bundle.summary import flag_meaning, standing_lines
 from harness.cli import result_views
 from harness.cli.table import Table
-from harness.cli.terminal import say, say_json, say_tables
+from harness.cli.terminal import say, say_json, say_tables, say_wrapped
 from harness.evaluation.scored_bundle import ScoredBundle
 from harness.inputs.faults import Fault, Unscorable
 from harness.locating.listed import AbsentFiles
 from harness.models.store.model_store import ModelStore
 from harness.publishing.bundles import Bundle
-from harness.report.paper_table import paper_tables
-from harness.report.table_forms import blocks, plain
+from harness.report.generation import generation_runs, settings_text, speed_text
+from harness.report.standing import cell_notes, grouped_standing_lines, standing_sentence, takes_note
 from harness.workflows.checking import InputCheck, Pinned
 from harness.workflows.model_store import StoredModel
 
 _MOST_EXCLUDED = 30
-_TERMINAL_CHARACTERS = 130
-
-
-def _compact_tables(bundle: Bundle) -> Iterator[Table]:
-    for table in paper_tables({"": bundle}):
-        parts = blocks(table, _TERMINAL_CHARACTERS)
-        for columns in parts:
-            header = ["System", *(f"{column.group} {column.heading}" for column in columns)]
-            rows = [[line.label, *(plain(column.figures.get(line)) for column in columns)] for line in table.lines]
-            title = bundle.manifest.name if columns is parts[0] else "(continued)"
-            yield Table(title, header, rows, table.notes if columns is parts[-1] else ())
+_FEW_EXCLUDED = 3
 
 
 def _as_typed(location: Path) -> str:
@@ -51,7 +40,8 @@ def _with_failure(reason: str, failure: str | None) -> str:
     return f"{reason} (generate: {failure})" if failure else reason
 
 
-def _undeclared_table(bundle: Bundle) -> Table:
+def _undeclared_rows(bundle: Bundle) -> list[list[str]]:
+    """For each file that could not be scored: its path, its row if the path does not tell, the metrics, the reason."""
     absent = bundle.absent if isinstance(bundle, ScoredBundle) else ()
     metrics: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for file in bundle.provenance.excluded_files:
@@ -68,23 +58,59 @@ def _undeclared_table(bundle: Bundle) -> Table:
             path = every_file
             row = ""
         metrics[path, row, reason].append(file.metric)
-    rows = [[path, row, ", ".join(dict.fromkeys(names)), reason] for (path, row, reason), names in metrics.items()]
-    rest = f": the first {_MOST_EXCLUDED} of {len(rows)}; the report has all" if len(rows) > _MOST_EXCLUDED else ""
-    return Table(f"Excluded files{rest}", ["File", "Row", "From", "Reason"], rows[:_MOST_EXCLUDED])
+    return [[path, row, ", ".join(dict.fromkeys(names)), reason] for (path, row, reason), names in metrics.items()]
 
 
-def show_bundle(bundle: Bundle, out: Path, as_json: bool) -> None:
-    results, scales = bundle.results, bundle.provenance.scales
+def show_bundle(bundle: Bundle, out: Path, as_json: bool, verbose: bool = False) -> None:
     if as_json:
-        return say_json({**results.model_dump(), "bundle_id": bundle.id})
-    say_tables([*_compact_tables(bundle), *result_views.total_tables(results, scales, bundle.provenance.languages)])
-    if all(cell.language != AVERAGE for cell in results.cells) or not any(
-        scale.from_transcript for scale in scales.values()
-    ):
-        say_tables(result_views.detail_tables(results, scales))
-    say_tables([_undeclared_table(bundle), result_views.flag_table(results)])
-    say(*standing_lines(results), f"Fingerprint: {results.fingerprint}")
-    return say(f"Bundle ID: {bundle.id}", f"Report: {out / 'report.html'}")
+        say_json({**bundle.results.model_dump(), "bundle_id": bundle.id})
+        return
+    if verbose:
+        _show_every_detail(bundle)
+    else:
+        _show_the_answer(bundle)
+    say(f"Report: {_as_typed(out / 'report.html')}")
+
+
+def _show_the_answer(bundle: Bundle) -> None:
+    results = bundle.results
+    scales = bundle.provenance.scales
+    say(*result_views.answer_table(results, scales, bundle.provenance.languages).lines())
+    say_wrapped(takes_note([bundle]), *result_views.metric_notes(scales))
+    if any(cell.declared for cell in results.cells):  # The table and the standing say all there is of the others.
+        say_wrapped(*cell_notes(bundle))
+    say_wrapped(standing_sentence(bundle), *_generation_lines(bundle))
+    excluded = _undeclared_rows(bundle)
+    for path, row, _, reason in excluded[:_FEW_EXCLUDED]:
+        say(f"  {path}{f' (for {row})' if row else ''}: {reason}")
+    if len(excluded) > _FEW_EXCLUDED:
+        say(f"  and {len(excluded) - _FEW_EXCLUDED:,} more, which the report and `check` list")
+    say(*result_views.flags_line(results))
+
+
+def _generation_lines(bundle: Bundle) -> list[str]:
+    lines = grouped_standing_lines(bundle.results, only="Audio") if bundle.generations else []
+    for run in generation_runs(bundle):
+        if speed := run.speed:
+            lines.append(f"{run.name}, by the author's own measurement: {speed_text(speed)}.")
+    return lines
+
+
+def _show_every_detail(bundle: Bundle) -> None:
+    results = bundle.results
+    scales = bundle.provenance.scales
+    say_tables(result_views.total_tables(results, scales, bundle.provenance.languages))
+    say_tables(result_views.detail_tables(results, scales))
+    excluded = _undeclared_rows(bundle)
+    rest = f": the first {_MOST_EXCLUDED} of {len(excluded)}; the report has all" if excluded[_MOST_EXCLUDED:] else ""
+    excluded_table = Table(f"Excluded files{rest}", ["File", "Row", "Metrics", "Reason"], excluded[:_MOST_EXCLUDED])
+    say_tables([excluded_table, result_views.flag_table(results)])
+    say(*filter(None, [takes_note([bundle])]), *cell_notes(bundle), *standing_lines(results))
+    for run in generation_runs(bundle):
+        say(f"{run.name} was generated with {settings_text(run.generation)}.")
+        if speed := run.speed:
+            say(f"By the author's own measurement, it had a {speed_text(speed)}.")
+    say(f"Fingerprint: {results.fingerprint}", f"Bundle ID: {bundle.id}")
 
 
 def _problem_rows(found: InputCheck) -> list[tuple[str, ...]]:
@@ -109,14 +135,19 @@ def show_check(found: InputCheck, as_json: bool) -> None:
                 ["File"],
                 [[line] for line in found.mismatches],
             ),
-            Table("These would be excluded", ["Row", "File", "From", "Reason"], problems),
-            Table("These would be scored and flagged", ["Flag", "Rows", "First", "Meaning"], flags),
+            Table("These rows could not be scored", ["Row", "File", "Metrics", "Reason"], problems),
+            Table("These rows would be scored, and flagged", ["Flag", "Rows", "First file", "Meaning"], flags),
         ]
     )
     faults = len(found.mismatches) + len(problems)
     say(*found.takes)
-    say(f"{found.rows} rows, {found.systems} system(s), {found.declared} exclusion(s) declared.")
-    return say(f"{faults} problem(s). Fix the files, or declare rows under `exclude:`." if faults else "No problems.")
+    declared = f" The manifest excludes {found.declared:,} score(s)." if found.declared else ""
+    say(f"Checked {found.rows:,} rows of {found.systems} system(s).{declared}")
+    return say(
+        f"{faults} problem(s). Fix the files, or list their rows under `exclude:` in the manifest."
+        if faults
+        else "No problems."
+    )
 
 
 def show_pinned(pinned: Pinned, as_json: bool) -> None:
