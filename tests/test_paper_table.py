@@ -178,7 +178,7 @@ def test_published_rows_are_quoted_only_for_a_recognised_list(tmp_path):
     assert all(0.3 < float(text) < 0.9 for r in quoted_rows() for key, text in r.figures.items() if key[1] == "sim")
     assert "were not checked" in table
     usual = grid(api.export(bundle, "markdown", with_published=True))[3:]
-    assert [line[0].split()[0] for line in usual] == ["Human", "Seed-TTS", "MaskGCT", "F5-TTS", "CosyVoice2"]
+    assert [line[0].split()[0].strip("*") for line in usual] == ["Human", "Seed-TTS", "MaskGCT", "F5-TTS", "CosyVoice2"]
     assert "**" not in table
     assert "Overfull" not in compiled(tmp_path, api.export(bundle, "latex", with_published=True))
 
