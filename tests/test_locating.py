@@ -417,3 +417,24 @@ def test_a_lists_further_columns_are_kept_unless_they_hold_paths_and_an_audit_ch
     for number, columns in enumerate([{"speaker": "Bo", "mood": "calm/slow"}, bundle.rows[0].columns | {"new": "x"}]):
         rows = [bundle.rows[0].model_copy(update={"columns": columns}), bundle.rows[1]]
         cli("audit", with_rows(bundle, rows, tmp_path / str(number), key), "--data", work.folder, "--all", code=1)
+
+
+def test_each_folder_that_matches_system_is_a_system_in_natural_order(cli, work, monkeypatch):
+    work.two_sets()
+    for step in ("step100", "step20"):
+        work.takes([f"runs/{step}/en/seed0", f"runs/{step}/en/seed1"], "ab")
+        work.takes([f"runs/{step}/hard/seed0"], "cd")
+    (work.folder / "runs/logs").mkdir()
+    pattern = "runs/{system}/{set}/seed*"
+    bundle = api.run(work.manifest, systems=pattern, **SIM)
+    assert list(bundle.provenance.sets[0].takes.items()) == [("step20", 2), ("step100", 2)]
+    assert "lack the rest of the pattern: logs" in cli("check", work.manifest, "--system", pattern).err
+    named = open_evaluation(work.manifest, systems="ckpt-{system}=runs/step{system}/{set}/seed*")
+    assert list(named.manifest.systems) == ["ckpt-20", "ckpt-100"]
+    cli("check", work.manifest, "--system", "nowhere/{system}/{set}", code=4)
+    cli("check", work.manifest, "--system", f"ours={pattern}", code=2)
+    work.two_sets(systems={"{system}": pattern})
+    assert api.run(work.manifest, **SIM).results.cells == bundle.results.cells
+    monkeypatch.chdir(work.folder)
+    scored = api.score("en.lst", "runs/{system}/en/seed*", language="en", **SIM)
+    assert scored.value("sim", "step20") == bundle.value("sim", "step20", set="en")

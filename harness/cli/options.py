@@ -16,7 +16,8 @@ Systems = Annotated[
         metavar="NAME=FOLDER",
         help=(
             "Replaces the manifest's: a folder; a pattern with {set}, {id} and *; @reference; or @source. "
-            "Repeat a name for each take, and write NAME=SET=FOLDER for one set's folder."
+            "Repeat a name for each take, and write NAME=SET=FOLDER for one set's folder. "
+            "A pattern with {system}, given alone, makes a system of each folder."
         ),
     ),
 ]

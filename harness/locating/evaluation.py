@@ -12,7 +12,8 @@ from harness.inputs.columns import Columns, parse_columns
 from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.manifests import ManifestFile, manifest_text, read_manifest
 from harness.inputs.system_folders import ID, SET, WILDCARD
-from harness.locating.systems import RECORDINGS, at_home, folders_in_set, parse_system_folders, without_sets
+from harness.locating.each_system import expand_systems
+from harness.locating.systems import RECORDINGS, SYSTEM, at_home, folders_in_set, parse_system_folders, without_sets
 from harness.records import Record
 
 _EVERY_TAKE = "take-*"
@@ -27,6 +28,7 @@ class Evaluation(Record):
     checksums: Path | None = None
     with_every_set: Manifest | None = None  # The manifest before --sets took some of its sets away.
     given_folders: dict[str, list[str]] = {}  # By system. Where they lie is not recorded, since it could name the user.
+    passed_over: list[str] = []  # What {system} matched that lacks the rest of its pattern.
     given_from: Path | None = None  # Where a relative one of those starts, if not at the data folder.
     working_folder: Path | None = None  # With no data folder given, a list may name files anywhere, also from here.
 
@@ -64,7 +66,9 @@ def evaluation_of(
     text = file.text
     manifest = file.manifest
     given = parse_system_folders(as_list(systems))
-    if given or sets or columns:
+    passed_over: list[str] = []
+    by_pattern = {name: spec.takes for name, spec in manifest.systems.items() if SYSTEM in name}
+    if given or sets or columns or by_pattern:
         document = parse_document(text, file.path)
         if columns:
             _replace_columns(document, parse_columns(columns))
@@ -72,8 +76,16 @@ def evaluation_of(
             _keep_sets(document, split_names(sets) or [])
             left_out = manifest.sets.keys() - document["sets"].keys()
             given = {name: without_sets(folders, left_out) for name, folders in given.items()}
+        expanded = expand_systems(given or by_pattern, list(document.get("sets", {})), absolute(root))
+        passed_over = expanded.passed_over
         if given:
+            given = expanded.systems
             _replace_systems(document, given)
+        elif by_pattern:
+            named = {name: spec for name, spec in document["systems"].items() if name not in by_pattern}
+            if twice := named.keys() & expanded.systems.keys():
+                raise BadInput(f"{file.path}: {SYSTEM} matches {min(twice)}, and another system has that name.")
+            document["systems"] = named | expanded.systems
         text = manifest_text(document)
         manifest = parse_manifest(text, file.path)
     return Evaluation(
@@ -83,6 +95,7 @@ def evaluation_of(
         checksums=folder / manifest.checksums if manifest.checksums else None,
         with_every_set=file.manifest if sets else None,
         given_folders=given,
+        passed_over=passed_over,
     )
 
 
@@ -103,7 +116,7 @@ def evaluation_of_folder(
         folder = f"./{folder}"
     if not list_path.exists():
         raise BadInput(f"{utterances}: no such file. Check the path.")
-    if not (Path(folder).is_dir() or WILDCARD in folder or ID in folder):
+    if not (Path(folder).is_dir() or any(part in folder for part in (WILDCARD, ID, SYSTEM))):
         raise BadInput(f"{audio}: no such folder. Give the folder that holds ID.wav for each row of the list.")
     data_folder = DataFolder.at(list_path.parent if data is None else as_path(data, "--data"))
     if (list_name := data_folder.name_of(list_path)) is None:
@@ -117,13 +130,15 @@ def evaluation_of_folder(
         "columns": parse_columns(columns or {}),
         "list_format": list_format,
     }
-    _replace_systems(document, {name: [folder]})
+    expanded = expand_systems({SYSTEM if SYSTEM in folder else name.strip(): [folder]}, [], Path.cwd())
+    _replace_systems(document, expanded.systems)
     text = manifest_text(document)
     return Evaluation(
         manifest_text=text,
         manifest=parse_manifest(text, "score"),
         data=data_folder,
-        given_folders={name.strip(): [folder]},
+        given_folders=expanded.systems,
+        passed_over=expanded.passed_over,
         given_from=Path.cwd(),
         working_folder=Path.cwd() if data is None else None,
     )

@@ -39,7 +39,7 @@ def find_matches(written: str, set_name: str | None, entries: Sequence[Entry], s
     matches = [replace(match, take=replace(match.take, name=file_pattern)) for match in folders]
     if matches and WILDCARD in file_pattern:
         matches = _matching_files(matches, entries)
-    return sorted(matches, key=_in_natural_order)
+    return sorted(matches, key=lambda match: [in_natural_order(text) for text in match.texts])
 
 
 def is_one_series(matches: Sequence[Match]) -> bool:
@@ -208,6 +208,6 @@ class _FileNames:
         return None
 
 
-def _in_natural_order(match: Match) -> list[str]:
-    """seed2 comes before seed10."""
-    return [_NUMBER.sub(lambda number: number[0].zfill(40), text) for text in match.texts] + list(match.texts)
+def in_natural_order(text: str) -> tuple[str, str]:
+    """A key for sorting, by which seed2 comes before seed10."""
+    return _NUMBER.sub(lambda number: number[0].zfill(40), text), text

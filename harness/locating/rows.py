@@ -73,6 +73,10 @@ def locate_rows(
             + _missing_listed_files(every_listed, located.absent)
         )
     _require_one_row_for_each_file(located.rows)
+    if evaluation.passed_over:
+        progress.note(
+            f"These are no systems, since they lack the rest of the pattern: {', '.join(evaluation.passed_over)}"
+        )
     if located.absent:
         progress.note(hint_for(located.absent))
     _note_unnamed_audio(located.rows, listings, progress)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from harness.errors import BadInput
 
+SYSTEM = "{system}"
 RECORDINGS = {"@reference": "reference", "@source": "source"}
 
 
@@ -13,6 +14,11 @@ def parse_system_folders(written: Sequence[str], folder_is_optional: bool = Fals
     systems: dict[str, list[str]] = {}
     for text in written:
         name, equals, folder = (part.strip(" ") for part in text.partition("="))
+        if SYSTEM in text and (not equals or "/" in name):  # Each folder gives its system's name.
+            name = SYSTEM
+            folder = text
+        if SYSTEM in folder and SYSTEM not in name:
+            raise BadInput(f"--system {text}: with {SYSTEM}, give the pattern alone, or put {SYSTEM} in the name too.")
         may_stand_alone = folder_is_optional and not equals
         if not name or not (folder or may_stand_alone):
             raise BadInput(f"--system {text}: write it as NAME=FOLDER. Quote a pattern that has a *.")
