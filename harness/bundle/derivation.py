@@ -36,7 +36,8 @@ def derive_standing(facts: Facts, *, as_format_2_did: bool = False) -> Results:
     for test_set in provenance.sets:
         rows = rows_by_set[test_set.name]
         standing = standing_of(test_set, rows, provenance, any_protocol=as_format_2_did)
-        standings.append(standing.model_copy(update={"audio": _origins(facts, test_set.name, rows)}))
+        history = {"audio": _origins(facts, test_set.name, rows), "merged_bundles": provenance.merged_bundles or None}
+        standings.append(standing.model_copy(update=history))
     departures = [departure for standing in standings for departure in standing.departures]
     return Results(
         format=provenance.format,

@@ -42,6 +42,10 @@ def _has_requested_edits(facts: Facts) -> bool:
     return any(row.edit is not None for row in facts.rows)
 
 
+def _is_merged(facts: Facts) -> bool:
+    return facts.provenance.merged_bundles > 0
+
+
 PARTS: dict[str, Callable[[Facts], bool]] = {
     "plugins/1": _has_plugins,
     "requested-edits/1": _has_requested_edits,
@@ -49,6 +53,7 @@ PARTS: dict[str, Callable[[Facts], bool]] = {
     "hugging-face-models/1": _has_hugging_face_models,
     "generation/1": _has_generation_records,
     "take-labels/1": _has_take_labels,
+    "merged/1": _is_merged,
     "list-columns/1": _has_list_columns,
     "neighbouring-audio/1": _has_neighbouring_audio,
 }

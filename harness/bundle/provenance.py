@@ -91,10 +91,20 @@ class ContainerRecord(Record):
     image_id_source: Literal["declared by the launcher"] = "declared by the launcher"
 
 
+class MergedFrom(Record):
+    """A bundle that `merge` added to others, and what it brought."""
+
+    bundle_id: Sha256
+    systems: list[str]
+    sets: list[str | None]
+    metrics: list[str]
+
+
 class RunRecord(Record):
     """One process's part, as the author's machine reported it. A merged bundle has one for each shard."""
 
     shard: Shard | None
+    merged_from: MergedFrom | None = omitted_if_none()
     finished: str
     harness: HarnessRecord
     python: str
@@ -186,6 +196,11 @@ class Provenance(Record):
 
     def is_authors_metric(self, name: str) -> bool:
         return name in (self.plugins or ()) or name in self.stated_metrics
+
+    @property
+    def merged_bundles(self) -> int:
+        """How many bundles were added together to make this one. The shards of one run count as none."""
+        return len({run.merged_from.bundle_id for run in self.runs if run.merged_from})
 
     def set_named(self, name: str | None) -> SetRecord:
         return next(test_set for test_set in self.sets if test_set.name == name)

@@ -53,6 +53,7 @@ class Standing(Record):
     known_list: str | None  # The title of a recognised list.
     departures: list[str]  # From the protocol's official models and settings.
     coverage: Coverage
+    merged_bundles: int | None = omitted_if_none()  # How many were added together to make this one.
     audio: list[AudioOrigin] | None = omitted_if_none()  # One for each system, if any has a generation record.
     comparable: bool  # The official scorer, on every row of the list.
     fingerprint: str

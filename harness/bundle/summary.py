@@ -39,6 +39,8 @@ def standing_parts(standing: Standing, results: Results) -> dict[str, str]:
         "Coverage": _coverage_text(standing.coverage, is_shard=results.status == "shard"),
         "Audio": origins_text(standing.audio),
     }
+    if standing.merged_bundles:
+        parts["Merged"] = f"from {standing.merged_bundles} bundles, whose signatures do not carry over"
     if standing.coverage.copies:
         parts["Copies"] = f"{standing.coverage.copies:,} generated file(s) are copies of other files"
     return parts

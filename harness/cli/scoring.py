@@ -171,13 +171,13 @@ def pin(manifest: o.Manifest, data: o.Data = None, as_json: o.Json = False) -> N
 
 @commands.command(epilog="Example: speech-harness merge part-1 part-2 --out results")
 def merge(
-    shards: Annotated[list[Path], Argument(metavar="SHARD...", help="The bundles that --shard wrote.")],
+    shards: Annotated[list[Path], Argument(metavar="BUNDLE...", help="Shards, or whole bundles.")],
     out: o.Out,
     force: o.Force = False,
     verbose: o.Verbose = False,
     as_json: o.Json = False,
 ) -> None:
-    """Join shards into one bundle."""
+    """Join shards, or add systems, sets or metrics to a result."""
     from harness.cli.bars import Bars
     from harness.workflows import merging
 

@@ -44,7 +44,7 @@ def _in_order(shards: Mapping[str, Contents]) -> dict[str, Contents]:
     for path, contents in shards.items():
         shard = contents.provenance.shard
         if shard is None:
-            raise BadInput(f"{path} is not a shard. Give the bundles that `run --shard I/N` wrote.")
+            raise BadInput(f"{path} is not a shard. Merge the shards first, and then add it to their result.")
         if numbered.setdefault(shard, path) != path:
             raise BadInput(f"Shard {shard.number}/{shard.of} is given twice: {numbered[shard]} and {path}.")
     _require_one_run(shards)

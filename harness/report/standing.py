@@ -44,14 +44,16 @@ def standing_sentence(bundle: Contents) -> str:
     """What the numbers can be compared with, and why."""
     results = bundle.results
     reasons = [*_scorer_reasons(bundle.provenance, results), *_coverage_reasons(results)]
+    merged = bundle.provenance.merged_bundles
+    subject = f"These results, merged from {merged} bundles," if merged else "These results"
     if results.comparable:
         is_known = all(standing.known_list for standing in results.sets)
         verdict = "comparable with published results" if is_known else "comparable only with others on the same list"
         official = f"the official models and settings of {bundle.provenance.protocol} scored every row"
-        return f"These results are {verdict}: {', but '.join([official, *reasons])}."
+        return f"{subject} are {verdict}: {', but '.join([official, *reasons])}."
     kinds = {"complete": "", "incomplete": "incomplete, and ", "shard": "one shard of a run, and "}
     verdict = f"{kinds[results.status]}not comparable with published results"
-    return f"These results are {verdict}: {'; '.join(reasons)}."
+    return f"{subject} are {verdict}: {'; '.join(reasons)}."
 
 
 def grouped_standing_lines(results: Results, only: str | None = None) -> list[str]:

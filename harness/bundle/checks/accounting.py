@@ -27,17 +27,22 @@ def check_accounting(facts: Facts) -> Iterator[Failure]:
 
 
 def _shards(provenance: Provenance) -> Iterator[Failure]:
-    """A bundle is a whole run, or one shard, or all the shards of a run in order."""
-    shards = [run.shard for run in provenance.runs]
-    if len(shards) == 1:
-        shard = shards[0] or _WHOLE
+    """A bundle is one shard, or a whole run, or several whole runs that were merged."""
+    if len(provenance.runs) == 1 and not provenance.merged_bundles:
+        shard = provenance.shard or _WHOLE
         if not 1 <= shard.number <= shard.of:
             yield Failure(f"{PROVENANCE}: there can be no shard {shard.number} of {shard.of}")
         return
-    count = len(shards)
-    if shards != [Shard(number, count) for number in range(1, count + 1)]:
-        found = ", ".join(f"{shard.number}/{shard.of}" if shard else "a whole run" for shard in shards[:20])
-        yield Failure(f"{PROVENANCE}: expected shards 1 to {count} of {count}, found {found}")
+    shards_by_bundle: dict[str | None, list[Shard | None]] = {}
+    for run in provenance.runs:
+        shards_by_bundle.setdefault(run.merged_from.bundle_id if run.merged_from else None, []).append(run.shard)
+    if provenance.merged_bundles and (None in shards_by_bundle or len(shards_by_bundle) < 2):
+        yield Failure(f"{PROVENANCE}: each run of a merged bundle must name one of two or more bundles")
+    for shards in shards_by_bundle.values():
+        count = len(shards)
+        if shards != [None] and shards != [Shard(number, count) for number in range(1, count + 1)]:
+            found = ", ".join(f"{shard.number}/{shard.of}" if shard else "a whole run" for shard in shards[:20])
+            yield Failure(f"{PROVENANCE}: expected shards 1 to {count} of {count}, found {found}")
 
 
 def _set_names(facts: Facts) -> Iterator[Failure]:
