@@ -59,7 +59,7 @@ def _one_list(rows_by_path: Mapping[str, Sequence[Row]], where: str) -> dict[str
             raise BadInput(f"{first_path} and {path} have different lists{where}: only one has the row {example}.")
     for path, own in lists.items():
         for row in own.values():
-            said: dict[str, object] = {"text": (row.text, row.source_text), "language": row.language}
+            said: dict[str, object] = {"text": (row.text, row.source_text, row.edit), "language": row.language}
             said |= {kind: row.sha256_of(kind) for kind in LISTED_FILES if kind in row.inputs}
             for name, value in said.items():
                 other_path, other = facts.setdefault((row.id, name), (path, value))
