@@ -103,7 +103,7 @@ def test_the_listening_test_is_made_as_shown(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "LEMAS-Project").mkdir()
     (tmp_path / "LEMAS-Project" / "audios").symlink_to(shared("lemas-demo"))
-    follow(cli, page("docs/protocols.md"))
+    follow(cli, page("docs/listening.md"))
     assert len(list(tmp_path.glob("listening-test/clips/*"))) == 15
 
 

@@ -1,33 +1,19 @@
-import hashlib
 import json
 import shutil
 
 import pytest
-import soundfile
 
 from harness import api
 from harness.bundle.rows import Rating
 from harness.inputs import ratings
-from tests.conftest import keep_rows, write_manifest
+from tests.conftest import write_manifest
 from tests.support.bundles import made_up, row
-
-IDS = ("plain", "number", "hyphen", "curly")
-SYSTEMS = {"old-system": "generated", "new-system": "quieter"}
+from tests.support.listening import IDS, SYSTEMS, add_system, hash_of, take_test, with_two_systems
 
 
 @pytest.fixture
 def two_systems(data):
-    keep_rows(data, *IDS)
-    (data / "quieter").mkdir()
-    for name in IDS:
-        samples, rate = soundfile.read(data / "generated" / f"{name}.wav")
-        soundfile.write(data / "quieter" / f"{name}.wav", samples / 2, rate)
-    write_manifest(data, systems=SYSTEMS)
-    return data
-
-
-def hash_of(path):
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    return with_two_systems(data)
 
 
 def scored_with(data, *names):
@@ -75,7 +61,8 @@ def test_from_first_click_to_the_score_in_a_bundle(browser, two_systems, tmp_pat
     (two_systems / "mild.json").write_text(
         (two_systems / "keen.json").read_text().replace('"listener": "', '"listener": "x')
     )
-    assert "ratings.jsonl" in api.audit(tmp_path / "b", two_systems).input_faults[0]
+    record = api.audit(tmp_path / "b", two_systems)
+    assert (record.outcome, len(record.unchecked)) == ("inconclusive", 2)
 
 
 def rate(data, listener, value, ids=IDS):
@@ -108,9 +95,13 @@ def test_no_ratings_means_no_score(two_systems):
     assert "ratings.jsonl" not in bundle.files
 
 
-def test_ratings_of_other_clips_or_given_twice_are_refused(two_systems):
+def test_a_listeners_copies_count_once_and_ratings_of_other_clips_are_refused(two_systems):
+    shutil.copy(two_systems / rate(two_systems, "a", 40, IDS[:2]), two_systems / "earlier.json")
     shutil.copy(two_systems / rate(two_systems, "a", 40), two_systems / "a (1).json")
-    with pytest.raises(api.BadInput, match="from one listener"):
+    assert len(scored_with(two_systems, "earlier.json", "a.json", "a (1).json").ratings) == 4
+    assert api.audit(two_systems.parent / "b", two_systems).outcome == "passed"
+    rate(two_systems, "a", 41)
+    with pytest.raises(api.BadInput, match="from one listener, and give different answers"):
         scored_with(two_systems, "a.json", "a (1).json")
     shutil.copy(two_systems / "prompts" / "lj.wav", two_systems / "quieter" / "curly.wav")
     with pytest.raises(api.CheckFailed, match="clips rated for curly"):
@@ -165,12 +156,72 @@ def test_a_folder_or_a_pattern_names_the_files_and_every_bad_one_is_reported(two
     for written in ("answers", "answers/*.json"):
         assert scored_with(two_systems, written).results.cells[-1].details["listeners"] == 2
     (folder / "cut.json").write_text("{")
-    pilot = json.loads((folder / "a.json").read_text()) | {"listener": "p", "test": "0" * 64}
-    (folder / "pilot.json").write_text(json.dumps(pilot))
-    with pytest.raises(
-        api.BadInput, match=r"(?s)cut\.json: not a file saved.*pilot\.json: it was saved from another test"
-    ):
+    (folder / "other.json").write_text("[]")
+    with pytest.raises(api.BadInput, match=r"(?s)cut\.json: not a file saved.*other\.json: not a file saved"):
         scored_with(two_systems, "answers")
+
+
+def test_no_file_is_skipped_in_silence(cli, two_systems):
+    (two_systems / "answers" / "monday").mkdir(parents=True)
+    names = {"a": "ratings-a.json", "b": "monday/ratings-b.json", "c": "ratings-c.json.txt"}
+    for listener, name in names.items():
+        shutil.move(two_systems / rate(two_systems, listener, 40), two_systems / "answers" / name)
+    (two_systems / "answers" / "tuesday.zip").write_bytes(b"PK")
+    assert scored_with(two_systems, "answers").results.cells[-1].details["listeners"] == 3
+    assert "tuesday.zip" in cli("check", two_systems / "paper.yaml").err
+    assert scored_with(two_systems, "answers/**.json").results.cells[-1].details["listeners"] == 2
+    assert "ratings-c.json.txt" in cli("check", two_systems / "paper.yaml").err
+
+
+def test_a_pilot_with_another_seed_is_refused_and_a_grown_test_is_not(browser, two_systems, tmp_path):
+    def answered(name, seed, folder):
+        if not (tmp_path / folder).exists():
+            api.listen(two_systems / "paper.yaml", tmp_path / folder, seed=seed)
+        take_test(browser, (tmp_path / folder / "index.html").as_uri(), lambda page: "1", two_systems / name)
+        return name
+
+    late = (two_systems / "quieter" / "curly.wav").rename(tmp_path / "late.wav")
+    files = [answered("a.json", 0, "test"), answered("pilot.json", 7, "pilot")]
+    late.rename(two_systems / "quieter" / "curly.wav")
+    files.append(answered("b.json", 0, "again"))
+    with pytest.raises(api.BadInput, match=r"pilot\.json \(--seed 7\): it was saved from another test"):
+        scored_with(two_systems, *files)
+    add_system(two_systems, "third", 0.3)
+    manifest = write_manifest(two_systems, systems=SYSTEMS | {"third": "third"}, ratings=["a.json", "b.json"])
+    assert len(api.run(manifest, models="small", metrics=["sim"]).ratings) == 7
+
+
+def saved_by_0_2(data, name, sides, test="1" * 64):
+    """Its page gave every listener one order and one set of sides, and wrote a hash of the clips as its test."""
+    file = json.loads((data / rate(data, name, 30)).read_text())
+    for answer, is_swapped in zip(file["answers"], sides, strict=True):
+        if is_swapped:
+            answer["first"], answer["second"] = answer["second"], answer["first"]
+    (data / f"{name}.json").write_text(json.dumps(file | {"test": test}))
+    return f"{name}.json"
+
+
+def test_files_of_released_pages_open_and_their_pilot_is_told_by_its_sides(two_systems):
+    real = [saved_by_0_2(two_systems, name, [0, 1, 0, 1]) for name in "ab"]
+    assert [rating.preference for rating in scored_with(two_systems, *real).ratings] == [70, 30, 70, 30] * 2
+    with pytest.raises(api.BadInput, match=r"pilot\.json: it was saved from another test"):
+        scored_with(two_systems, *real, saved_by_0_2(two_systems, "pilot", [1, 1, 0, 0]))
+
+
+def test_a_run_of_some_sets_leaves_out_the_answers_about_the_others(browser, cli, two_systems, tmp_path):
+    lines = (two_systems / "meta.lst").read_text("utf-8").splitlines(keepends=True)
+    for name, own in {"a": lines[:1], "b": lines[1:]}.items():
+        (two_systems / f"{name}.lst").write_text("".join(own), "utf-8")
+    sets = {name: {"utterances": f"{name}.lst", "language": "en"} for name in "ab"}
+    fields = {"utterances": None, "language": None, "sets": sets, "systems": SYSTEMS}
+    page = api.listen(write_manifest(two_systems, **fields), tmp_path / "test")
+    take_test(browser, page.as_uri(), lambda page: "2", two_systems / "new.json")
+    for name in ("new.json", saved_by_0_2(two_systems, "old", [0, 1, 0, 1])):
+        manifest = write_manifest(two_systems, ratings=name, **fields)
+        words = ["--sets", "b", "--models", "small", "--metrics", "sim", "--out", tmp_path / "b", "--force"]
+        assert "1 answer(s) are about sets" in cli("run", manifest, *words).err
+        assert len(api.load(tmp_path / "b").ratings) == 3
+        assert api.audit(tmp_path / "b", two_systems).outcome == "passed"
 
 
 @pytest.mark.parametrize("selector", [{"language": "de"}, {"language": "de", "metric": "preference"}])
@@ -190,82 +241,3 @@ def test_a_pinned_clip_that_changed_is_refused(cli, two_systems, tmp_path):
     api.pin(two_systems / "paper.yaml")
     shutil.copy(two_systems / "prompts" / "john.wav", two_systems / "quieter" / "curly.wav")
     assert "curly.wav: changed" in cli("listen", two_systems / "paper.yaml", "--out", tmp_path / "test", code=1).err
-
-
-@pytest.fixture
-def new_tab(browser, two_systems, tmp_path):
-    """All tabs are in one browser, on a phone. One system's clips are 64-bit floats that carry its name."""
-    for clip in (two_systems / "quieter").iterdir():
-        samples, rate = soundfile.read(clip)
-        with soundfile.SoundFile(clip, "w", rate, 1, "DOUBLE") as stream:
-            stream.artist = "new-system"
-            stream.write(samples)
-    path = api.listen(two_systems / "paper.yaml", tmp_path / "test")
-    context = browser.new_context(viewport={"width": 390, "height": 500})
-
-    def open_tab():
-        page = context.new_page()
-        page.goto(path.as_uri())
-        return page
-
-    yield open_tab
-    context.close()
-
-
-def saved_by(page):
-    with page.expect_download() as download:
-        page.click("#save")
-    return json.loads(download.value.path().read_bytes())
-
-
-def test_all_clips_have_one_format_and_play_and_keys_work_after_a_click_on_play(new_tab, tmp_path):
-    clips = list(tmp_path.glob("test/clips/*"))
-    assert len({clip.read_bytes()[8:40] for clip in clips}) == 1
-    assert not any(b"new-system" in clip.read_bytes() for clip in clips)
-    page = new_tab()
-    assert page.inner_text("#given-label") == "The voice prompt"
-    for side in ("first", "second"):
-        page.wait_for_function(f"document.getElementById('{side}').readyState > 2")
-        page.click(f"#{side}", position={"x": 25, "y": 27})
-        page.wait_for_function(f"document.getElementById('{side}').currentTime > 0")
-    page.keyboard.press("4")
-    assert page.inner_text("#answer") == "75"
-    page.locator("#save").scroll_into_view_if_needed()
-    assert page.evaluate("scrollY") > 0
-    assert 0 <= page.locator("#position").bounding_box()["y"] < 50
-
-
-def test_a_second_tab_loses_no_answer_and_a_skipped_pair_is_named(new_tab):
-    first = new_tab()
-    for key in "1n":
-        first.keyboard.press(key)
-    second = new_tab()
-    for key in "n2n3":
-        second.keyboard.press(key)
-    first.wait_for_function("document.getElementById('done').value === 3")
-    first.click("#previous")
-    assert first.inner_text("#saved") == ""
-    assert [answer["value"] for answer in saved_by(first)["answers"]] == [0, 25, 50]
-    assert first.inner_text("#unanswered") == "Not answered: Pair 2"
-    assert first.inner_text("#saved").startswith("Saved 3 of 4 answers")
-
-
-def test_the_next_person_is_offered_a_fresh_start(new_tab):
-    first = new_tab()
-    for key in "1n1":
-        first.keyboard.press(key)
-    earlier, second = saved_by(first), new_tab()
-    second.keyboard.press("5")
-    second.click("text=No, start as a new listener")
-    second.keyboard.press("4")
-    later = saved_by(second)
-    assert later["listener"] != earlier["listener"]
-    assert [answer["value"] for answer in later["answers"]] == [75]
-
-
-def test_a_pair_whose_clip_does_not_play_cannot_be_rated(new_tab, tmp_path):
-    shutil.rmtree(tmp_path / "test" / "clips")
-    page = new_tab()
-    page.wait_for_selector("text=cannot be played")
-    page.keyboard.press("4")
-    assert page.inner_text("#answer") == "none yet"

@@ -171,10 +171,11 @@ def test_languages_are_drawn_alike_and_each_total_is_the_tables(tmp_path):
     assert totals[-1].regenerated.sum() == pytest.approx((2 / 3 + 1) / 2)
 
 
-def test_the_commands_on_the_auditors_page_parse():
-    shown = "".join(blocks("docs/auditors.md", "console")).replace("\\\n", "").splitlines()
+@pytest.mark.parametrize("name", ["auditors", "listening"])
+def test_the_commands_that_no_test_can_follow_parse(name):
+    shown = "".join(blocks(f"docs/{name}.md", "console")).replace("\\\n", "").splitlines()
     commands = [line for line in shown if line.startswith("speech-harness ")]
-    assert len(commands) >= 5
+    assert commands
     for command in commands:
         assert_parses(command)
 

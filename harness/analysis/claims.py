@@ -7,6 +7,8 @@ from typing import Literal
 
 from harness.analysis.metric_names import CER, counts_characters, metric_named
 from harness.bundle.contents import Contents
+from harness.bundle.listening import KINDS as LISTENING_TESTS
+from harness.bundle.listening import is_opinion
 from harness.bundle.manifest import Claim, ExclusionIndex, Manifest
 from harness.bundle.results import AVERAGE, Cell
 from harness.bundle.rows import Row
@@ -49,7 +51,7 @@ def claim_faults(manifest: Manifest, own_metrics: Collection[str] = ()) -> Itera
             yield f"known_list: there is no list {spec.known_list}. The lists are: {', '.join(tables.KNOWN_LISTS)}"
     seen = set()
     for number, claim in enumerate(manifest.claims, 1):
-        if claim.metric not in (*tables.METRIC_RULES, CER, tables.PREFERENCE, *own_metrics):
+        if claim.metric not in (*tables.METRIC_RULES, CER, *LISTENING_TESTS, *own_metrics):
             yield f"claims.{number}: there is no metric {claim.metric}"
         if claim.set not in manifest.lists and (claim.set or len(manifest.lists) > 1):
             yield f"claims.{number}: give `set` as one of: {', '.join(manifest.sets) or 'the manifest has none'}"
@@ -196,7 +198,7 @@ def _list_reasons(
 
 def _scorer_reasons(manifest: Manifest, metric: str, rows: Sequence[Row], contents: Contents) -> Iterator[str]:
     provenance = contents.provenance
-    if metric == tables.PREFERENCE:
+    if metric == tables.PREFERENCE or is_opinion(metric, provenance):
         yield "other listeners: nothing in a bundle shows who listened"
         return
     if tables.without_revision(provenance.protocol) != manifest.protocol:

@@ -10,6 +10,7 @@ from harness.audit.judge import Pair, described
 from harness.audit.request import AuditRequest
 from harness.bundle.audit_record import AuditedList
 from harness.bundle.contents import PROVENANCE, Contents
+from harness.bundle.listening import scales_of
 from harness.bundle.pins import ModelRecord
 from harness.bundle.provenance import BUNDLE_FORMAT, Provenance, SetRecord
 from harness.bundle.rows import Row, RowKey, grouped
@@ -103,8 +104,11 @@ def provenance_faults(
     )
     # A metric that the auditor cannot score keeps the author's description, and is reported as unchecked.
     unchecked_scales = {metric: claimed.scales[metric] for metric in claimed.metrics if metric not in plan.scales}
+    unchecked_scales |= scales_of(bundle.listening)  # The tests are compared with the listeners' files.
     plugins = {**(claimed.plugins or {}), **(found.plugins or {})} or None
     found = found.model_copy(update={"scales": found.scales | unchecked_scales, "plugins": plugins})
+    if bundle.listening:
+        found = found.model_copy(update={"ratings_files": claimed.ratings_files})
     faults = []
     for difference in differences(claimed.model_dump(), found.model_dump()):
         is_the_authors_word = authors_word.is_listed(difference, authors_word.OF_THE_PROVENANCE)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from harness.bundle.generation import Generation
+from harness.bundle.listening import ListeningTest
 from harness.bundle.manifest import Manifest
 from harness.bundle.origins import SystemGeneration
 from harness.bundle.provenance import Provenance
@@ -14,13 +15,14 @@ MANIFEST = "manifest.yaml"
 ROWS = "rows.jsonl"
 RATINGS = "ratings.jsonl"
 GENERATION = "generation.json"
+LISTENING = "listening.json"
 RESULTS = "results.json"
 PROVENANCE = "provenance.json"
 REPORT = "report.html"
 AUDIT = "audit.json"  # The one file of an audit record.
 
 REQUIRED_FILES = (MANIFEST, ROWS, RESULTS, PROVENANCE, REPORT)
-BUNDLE_FILES = (*REQUIRED_FILES, RATINGS, GENERATION)
+BUNDLE_FILES = (*REQUIRED_FILES, RATINGS, GENERATION, LISTENING)
 """Every file that this version may write into a bundle, besides the checksums and the signatures."""
 
 
@@ -34,6 +36,7 @@ class Facts:
     ratings: Sequence[Rating]
     provenance: Provenance
     generations: Sequence[SystemGeneration] = ()
+    listening: Sequence[ListeningTest] = ()
 
     def rows_by_set(self) -> dict[str | None, list[Row]]:
         return grouped(self.rows, lambda row: row.set)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from harness.bundle.contents import Facts
 from harness.bundle.manifest import ExclusionIndex
+from harness.bundle.opinion_totals import opinion_cells
 from harness.bundle.origins import AudioOrigin, summary_of
 from harness.bundle.results import Results, Standing, Status
 from harness.bundle.rows import Row, grouped
@@ -22,6 +23,7 @@ def derive_results(facts: Facts) -> Results:
     if facts.ratings:
         rule = PREFERENCE_RULES[provenance.scales[PREFERENCE].total]
         cells += preference_cells(facts.ratings, facts.rows, ExclusionIndex(facts.manifest.exclude), rule)
+    cells += opinion_cells(facts)
     return derive_standing(facts).model_copy(update={"cells": cells})
 
 

@@ -14,6 +14,7 @@ from harness.bundle.checks.transcripts import check_transcripts
 from harness.bundle.contents import (
     BUNDLE_FILES,
     GENERATION,
+    LISTENING,
     PROVENANCE,
     RATINGS,
     REPORT,
@@ -24,6 +25,7 @@ from harness.bundle.contents import (
 )
 from harness.bundle.derivation import derive_results, derive_standing
 from harness.bundle.findings import Finding, FromLaterVersion
+from harness.bundle.listening import ListeningFile
 from harness.bundle.origins import GenerationFile
 from harness.bundle.parsing import Parser
 from harness.bundle.provenance import Provenance
@@ -46,6 +48,7 @@ class Checker:
             ratings=parser.lines(Rating, RATINGS),
             provenance=parser.record(Provenance, PROVENANCE),
             generations=parser.record(GenerationFile, GENERATION).generations if GENERATION in files else (),
+            listening=parser.record(ListeningFile, LISTENING).tests if LISTENING in files else (),
             results=parser.record(Results, RESULTS),
         )
         self._page = files[REPORT]

@@ -46,12 +46,17 @@ def _is_merged(facts: Facts) -> bool:
     return facts.provenance.merged_bundles > 0
 
 
+def _has_listening_tests(facts: Facts) -> bool:
+    return bool(facts.listening)
+
+
 PARTS: dict[str, Callable[[Facts], bool]] = {
     "plugins/1": _has_plugins,
     "requested-edits/1": _has_requested_edits,
     "stated-scores/1": _has_stated_scores,
     "hugging-face-models/1": _has_hugging_face_models,
     "generation/1": _has_generation_records,
+    "listening-tests/1": _has_listening_tests,
     "take-labels/1": _has_take_labels,
     "merged/1": _is_merged,
     "list-columns/1": _has_list_columns,

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Mapping
 from typing import TypeVar
 
 from harness.bundle.contents import Facts
+from harness.bundle.listening import OPINION_NOT_MEASURED, is_opinion
 from harness.bundle.origins import origins_text
 from harness.bundle.provenance import Provenance, Scale
 from harness.bundle.results import Cell, Coverage, Results, Standing
@@ -78,7 +79,7 @@ def cell_marks(cell: Cell) -> str:
 def cell_note(cell: Cell, scale: Scale, digits: int | None = None) -> str:
     """What a reader must know of a total that leaves out rows or counts copies. Empty if it does neither."""
     parts = []
-    if cell.excluded and cell.against is None:
+    if cell.excluded and cell.against is None and "listeners" not in cell.details:
         listed = cell.scored + cell.excluded
         parts.append(f"{cell.excluded:,} of {listed:,} rows are excluded, {cell.declared:,} of them declared")
     elif cell.excluded:
@@ -96,6 +97,9 @@ def cell_note(cell: Cell, scale: Scale, digits: int | None = None) -> str:
     partial_listeners = int(cell.details.get("partial_listeners", 0))
     if partial_listeners:
         parts.append(f"{partial_listeners} listener(s) rated only some of the pairs")
+    dropped_listeners = int(cell.details.get("dropped_listeners", 0))
+    if dropped_listeners:
+        parts.append(f"{dropped_listeners} listener(s) failed the attention checks, and are dropped")
     return "; ".join(parts)
 
 
@@ -144,6 +148,8 @@ def not_measured_by(metric: str, provenance: Provenance) -> str:
     label = provenance.scales[metric].label
     if metric == tables.PREFERENCE:
         return tables.PREFERENCE_NOT_MEASURED
+    if is_opinion(metric, provenance):
+        return OPINION_NOT_MEASURED
     if metric in (provenance.plugins or ()):
         return f"{label} comes from the author's own plug-in. What it measures is the author's word."
     if metric in provenance.stated_metrics:

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from harness.bundle.provenance import LanguageRules, Scale
 from harness.bundle.results import Cell, Results
-from harness.bundle.rules.tables import METRIC_RULES, flag_named
+from harness.bundle.rules.tables import METRIC_RULES, PREFERENCE, flag_named
 from harness.bundle.summary import cell_marks, flag_meaning
 from harness.cli.table import Table
 from harness.cli.terminal import WIDTH
@@ -31,8 +31,8 @@ def _cell_columns(cell: Cell, scale: Scale) -> dict[str, str]:
     with_declared = scale.shown(cell.value_with_excluded) if cell.declared else ""
     without = f" (without {', '.join(cell.without_languages)})" if cell.without_languages else ""
     return {
-        "At 0": cell.against or "",
-        "At 100" if cell.against else "System": cell.system,
+        "At 0" if cell.metric == PREFERENCE else "Against": cell.against or "",
+        "At 100" if cell.metric == PREFERENCE else "System": cell.system,
         "Set": cell.set or "",
         "Language": cell.language + without,
         scale.heading: scale.shown(cell.value),
@@ -152,7 +152,7 @@ def total_tables(
 def detail_tables(results: Results, scales: Mapping[str, Scale]) -> Iterator[Table]:
     """On an `average` line, these weigh every row the same, where the total weighs every language the same."""
     for metric, scale in scales.items():
-        cells = [cell for cell in results.cells if cell.metric == metric and cell.against is None]
+        cells = [cell for cell in results.cells if cell.metric == metric and "listeners" not in cell.details]
         if names := list(dict.fromkeys(name for cell in cells for name in cell.details)):
             headings = (_DETAIL_NAMES.get(name, name.replace("_", " ")) for name in names)
             rows = []

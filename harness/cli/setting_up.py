@@ -103,20 +103,58 @@ def prepare(
     say_outcome(as_json, {"list": path}, f"Wrote {path}. Score it with the manifest {manifest}.")
 
 
-@commands.command(epilog="Example: speech-harness listen edits.yaml --out listening-test")
+@commands.command(epilog="Example: speech-harness listen paper.yaml --test mos --sample 40 --out listening-test")
 def listen(
     manifest: o.Manifest,
-    out: Annotated[Path, Option("--out", metavar="DIR", help="The folder to give to listeners.")],
+    out: Annotated[
+        Path, Option("--out", metavar="DIR", help="The folder to give to listeners, or to put on a web host.")
+    ],
+    test: Annotated[str, Option("--test", metavar="preference|mos|cmos|smos", help="What to ask.")] = "preference",
+    question: Annotated[str | None, Option("--question", metavar="TEXT", help="Your own wording.")] = None,
     data: o.Data = None,
     system: o.Systems = None,
+    sets: o.Sets = None,
+    sample: Annotated[
+        int | None, Option("--sample", metavar="N", help="Rows to draw from each set.  [default: all]")
+    ] = None,
+    per_listener: Annotated[
+        int | None,
+        Option("--per-listener", metavar="N", help="Trials for each listener.  [default: 15 minutes' worth]"),
+    ] = None,
+    ratings_per_trial: Annotated[
+        int, Option("--ratings-per-trial", metavar="N", help="Write enough links for this many.")
+    ] = 8,
+    checks: Annotated[
+        int | None, Option("--checks", metavar="N", help="Attention checks in MOS, CMOS and SMOS.  [default: 2]")
+    ] = None,
+    most_failed: Annotated[
+        int, Option("--most-failed", metavar="N", help="Drop a listener who fails more checks.")
+    ] = 0,
+    no_level: Annotated[bool, Option("--no-level", help="Leave each clip's loudness as it is.")] = False,
     seed: o.Seed = 0,
     as_json: o.Json = False,
 ) -> None:
-    """Write a blind A/B listening test."""
+    """Write a blind listening test."""
     from harness.cli.bars import Bars
     from harness.cli.terminal import say_outcome
     from harness.workflows import listening
 
-    page = listening.listen(manifest, out, data=data, systems=system or (), seed=seed, progress=Bars())
-    advice = "Give listeners the whole folder, and name the files that they save under `ratings:` in the manifest."
+    page = listening.listen(
+        manifest,
+        out,
+        test=test,
+        question=question,
+        data=data,
+        systems=system or (),
+        sets=sets,
+        sample=sample,
+        per_listener=per_listener,
+        ratings_per_trial=ratings_per_trial,
+        checks=checks,
+        most_failed=most_failed,
+        level=not no_level,
+        seed=seed,
+        progress=Bars(),
+    )
+    advice = "Name the files that listeners save under `ratings:` in the manifest."
     say_outcome(as_json, {"page": page}, f"Wrote {page}. {advice}")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from harness.analysis.claims import claim_faults
+from harness.bundle.listening import KINDS as LISTENING_TESTS
 from harness.bundle.manifest import ExclusionRule, Manifest
 from harness.bundle.rules import tables
 from harness.errors import BadInput, listing
@@ -47,7 +48,7 @@ def _exclusion_faults(
     known = {
         "system": set(manifest.systems),
         "set": set(manifest.sets),
-        "metric": {*tables.METRIC_RULES, tables.PREFERENCE, *own_metrics},
+        "metric": {*tables.METRIC_RULES, *LISTENING_TESTS, *own_metrics},
     }
     lacks_a_list = len(lists) < len(whole.lists)
     languages_by_set: dict[str | None, Languages] = {}

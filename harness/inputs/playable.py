@@ -6,20 +6,28 @@ import numpy as np
 import soundfile
 import soxr
 
-from harness.inputs.audio import decode
+from harness.inputs.audio import Clip, Samples, decode
 from harness.inputs.input_files import InputFile
 
 _COMMON_RATES = (8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 
 
-def playable(file: InputFile, rate: int | None = None) -> bytes:
-    """16-bit mono WAV with no tags. A clip past full scale is turned down, not clipped."""
+def playable(file: InputFile) -> bytes:
     clip = decode(file.read())
-    rate = rate or (clip.rate if clip.rate in _COMMON_RATES else _COMMON_RATES[-1])
+    rate = clip.rate if clip.rate in _COMMON_RATES else _COMMON_RATES[-1]
+    return as_wav(playable_samples(clip, rate), rate)
+
+
+def playable_samples(clip: Clip, rate: int) -> Samples:
+    """One channel. A clip past full scale is turned down, not clipped."""
     samples = clip.mono() / max(clip.peak, 1.0)
     if rate != clip.rate:
         samples = soxr.resample(samples, clip.rate, rate)
-    samples = samples / max(float(np.abs(samples).max(initial=0)), 1.0)
+    return samples / max(float(np.abs(samples).max(initial=0)), 1.0)
+
+
+def as_wav(samples: Samples, rate: int) -> bytes:
+    """16-bit, with no tags."""
     buffer = io.BytesIO()
     soundfile.write(buffer, samples, rate, format="WAV", subtype="PCM_16")
     return buffer.getvalue()

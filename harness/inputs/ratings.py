@@ -1,67 +1,83 @@
-"""Ratings from the A/B listening page."""
+"""The listeners' files of a manifest, as answers about its rows. No answer is lost, moved or counted twice."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Self
 
-from pydantic import Field, ValidationError
-
-from harness.bundle.rows import Preference, Rating, Row
+from harness.bundle.contents import Facts
+from harness.bundle.listening import Listener, ListeningTest, Opinion, scales_of
+from harness.bundle.rows import Rating
+from harness.bundle.rules.tables import PREFERENCE, PREFERENCE_SCALE
 from harness.errors import BadInput, CheckFailed, listing
-from harness.files import decode_text, read_limited, sha256_bytes, sha256_json
-from harness.inputs.data_folder import DataFolder, names_in
-from harness.records import Record, Sha256, faults_of
+from harness.inputs.data_folder import DataFolder
+from harness.inputs.dataset import UnscoredRow, without_scores
+from harness.inputs.rated_clips import RatedClips
+from harness.inputs.ratings_files import RatingsFile, find_ratings_files, read_ratings_file
+from harness.progress import Progress
 
-MOST_RATINGS_BYTES = 16 * 2**20
-
-
-class Answer(Record):
-    """The page knows its clips only by their hashes, so that it cannot give away their systems."""
-
-    id: str
-    first: Sha256
-    second: Sha256
-    value: Preference  # 0 strongly prefers the first, 100 the second.
+_MOST_NAMES = 5
 
 
-class RatingsFile(Record):
-    format: Literal[1]
-    test: Sha256 | None = None  # Identifies the pairs that the page held. The page of 0.1 does not write it.
-    listener: Annotated[str, Field(min_length=1)]  # Drawn at random by the page.
-    answers: tuple[Answer, ...]
+@dataclass(frozen=True)
+class RatedFile:
+    """One listener's file, with the rows that its answers are about."""
+
+    path: Path
+    sha256: str
+    file: RatingsFile
+    opinions: list[Opinion]
 
 
-def listening_test_id(rows: Sequence[Row]) -> str:
-    """Identifies a listening test by its systems' clips, whatever its seed and its exclusions."""
-    return sha256_json(sorted([row.id, row.sha256_of("audio") or ""] for row in rows if row.take == 1))
+@dataclass(frozen=True)
+class Answers:
+    """What a bundle keeps of the listeners' files."""
+
+    ratings: list[Rating] = field(default_factory=list)
+    tests: list[ListeningTest] = field(default_factory=list)
+    hashes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, files: Mapping[int, RatedFile]) -> Self:
+        """The files go by their listeners' numbers."""
+        ratings = []
+        by_series: dict[str, list[RatedFile]] = defaultdict(list)
+        for number, each in files.items():
+            if each.file.kind == PREFERENCE:
+                ratings += [_as_rating(opinion, f"listener-{number}") for opinion in each.opinions]
+            if each.file.design:
+                by_series[each.file.design.series].append(each)
+        tests = [_as_test(series) for series in by_series.values()]
+        return cls(ratings, tests, [each.sha256 for each in files.values()])
+
+    def added_to(self, facts: Facts) -> Facts:
+        scales = facts.provenance.scales | ({PREFERENCE: PREFERENCE_SCALE} if self.ratings else {})
+        provenance = facts.provenance.model_copy(
+            update={"scales": scales | scales_of(self.tests), "ratings_files": self.hashes}
+        )
+        return replace(facts, ratings=self.ratings, listening=self.tests, provenance=provenance)
+
+    def require_own_names(self, metrics: Sequence[str]) -> None:
+        for name in scales_of(self.tests):
+            if name in metrics:
+                raise BadInput(f"The plug-in metric {name} has the name of a listening test. Give it another name.")
 
 
-def _paths_of(written: Sequence[str], data: DataFolder) -> list[Path]:
-    """Each is a file, a folder of `.json` files, or a pattern."""
-    paths = []
-    for entry in written:
-        location = data.locate(entry)
-        if location.is_dir():
-            found = [location / name for name in names_in(location) if name.lower().endswith(".json")]
-        elif location.exists():
-            found = [location]
-        else:
-            found = sorted(path for path in data.root.glob(entry) if not path.name.startswith("._"))
-        if not found:
-            raise BadInput(f"ratings: there is no file at {location}. Name the files that listeners saved.")
-        paths += found
-    return list(dict.fromkeys(paths))
+def _as_rating(opinion: Opinion, listener: str) -> Rating:
+    where = {"set": opinion.set, "id": opinion.id, "language": opinion.language}
+    return Rating(listener=listener, **where, a=opinion.against or "", b=opinion.system, preference=opinion.value)
 
 
-def read_ratings_file(path: Path) -> tuple[RatingsFile, str]:
-    """The file and its hash."""
-    data = read_limited(path, MOST_RATINGS_BYTES)
-    try:
-        return RatingsFile.model_validate_json(decode_text(data, path)), sha256_bytes(data)
-    except ValidationError as error:
-        raise BadInput(f"{path}: not a file saved by the listening page ({faults_of(error)[0]}).") from None
+def _as_test(series: Sequence[RatedFile]) -> ListeningTest:
+    """A test that was made again with more clips is described by its fullest page."""
+    designs = [each.file.design for each in series if each.file.design]
+    listeners = []
+    for each in series:
+        opinions = [] if each.file.kind == PREFERENCE else each.opinions
+        listeners.append(Listener(file=each.sha256, link=each.file.link, checks=each.file.checks, opinions=opinions))
+    return ListeningTest(design=max(designs, key=lambda design: design.trials), listeners=listeners)
 
 
 @dataclass(frozen=True)
@@ -71,57 +87,133 @@ class RatingsFiles:
     files: dict[Path, RatingsFile]
     hashes: dict[Path, str]
     unreadable: list[str]
+    passed_over: list[Path]
 
     @classmethod
     def read(cls, written: Sequence[str], data: DataFolder) -> Self:
-        files, hashes, unreadable = {}, {}, []
-        for path in _paths_of(written, data):
+        paths, passed_over = find_ratings_files(written, data)
+        read = cls({}, {}, [], passed_over)
+        for path in paths:
             try:
-                files[path], hashes[path] = read_ratings_file(path)
+                read.files[path], read.hashes[path] = read_ratings_file(path)
             except BadInput as error:
-                unreadable.append(str(error))
-        return cls(files, hashes, unreadable)
+                read.unreadable.append(str(error))
+        return read
 
-    def matched(self, rows: Sequence[Row], test: str | None) -> list[Rating]:
-        """Names the systems that were compared, or every bad file. `test` is that of the page for these rows."""
-        by_clip: dict[tuple[str, str | None], list[Row]] = defaultdict(list)
-        for row in rows:
-            if row.take == 1:
-                by_clip[row.id, row.sha256_of("audio")].append(row)
-        systems = list(dict.fromkeys(row.system for row in rows))
-        ratings, listeners, faults = [], dict[str, Path](), list(self.unreadable)
+    def answers_about(self, rows: Sequence[UnscoredRow], progress: Progress) -> Answers:
+        """Raises with every file that cannot be used, and notes what it leaves out."""
+        if not (self.files or self.unreadable):
+            return Answers()
+        clips = RatedClips([without_scores(row) for row in rows])
+        latest, faults = latest_of_each_listener(self.files)
+        faults = [*self.unreadable, *faults]
         are_other_clips = False
-        for number, (path, file) in enumerate(self.files.items(), 1):
+        of_other_sets = 0
+        rated = []
+        for path, file in latest.items():
             try:
-                if listeners.setdefault(file.listener, path) != path:
-                    raise BadInput(f"it and {listeners[file.listener]} are from one listener. Name only the later one")
-                ratings += _ratings_in(file, f"listener-{number}", by_clip, systems)
-                if test and file.test not in (None, test):
-                    raise BadInput("it was saved from another test, such as a pilot, than this manifest's")
+                matched = clips.match(file)
             except (BadInput, CheckFailed) as error:
                 are_other_clips |= isinstance(error, CheckFailed)
                 faults.append(f"{path}: {error}.")
+                continue
+            of_other_sets += matched.of_other_sets
+            if matched.opinions:
+                rated.append(RatedFile(path, self.hashes[path], file, matched.opinions))
+        faults += _rival_tests(rated, clips.digest)
         if faults:
             raise (CheckFailed if are_other_clips else BadInput)(f"These ratings cannot be used:{listing(faults)}")
-        return ratings
+        self._note_what_is_left_out(latest, of_other_sets, progress)
+        return Answers.of(dict(enumerate(rated, 1)))
+
+    def _note_what_is_left_out(
+        self, latest: Mapping[Path, RatingsFile], of_other_sets: int, progress: Progress
+    ) -> None:
+        if self.passed_over:
+            names = listing(map(str, self.passed_over), _MOST_NAMES)
+            progress.note(f"These files lie among the ratings, and are not read as ratings:{names}")
+        if earlier := [str(path) for path in self.files if path not in latest]:
+            names = listing(earlier, _MOST_NAMES)
+            progress.note(f"Each listener counts once, so these copies and earlier files are not used:{names}")
+        if of_other_sets:
+            progress.note(f"{of_other_sets:,} answer(s) are about sets that this run does not have, and are left out.")
 
 
-def _ratings_in(
-    file: RatingsFile, listener: str, by_clip: Mapping[tuple[str, str | None], list[Row]], systems: list[str]
-) -> list[Rating]:
-    ratings = {}
-    for answer in file.answers:
-        sides = [by_clip.get((answer.id, digest), []) for digest in (answer.first, answer.second)]
-        if not all(sides):
-            raise CheckFailed(f"the clips rated for {answer.id} are not those that the manifest names")
-        if any(len(side) > 1 for side in sides) or answer.first == answer.second or sides[0][0].set != sides[1][0].set:
-            raise BadInput(f"two systems have the same file for {answer.id}, so its rating is ambiguous")
-        first, second = sides[0][0], sides[1][0]
-        a, b = sorted((first.system, second.system), key=systems.index)
-        key = (first.set or "", answer.id, a, b)
-        if key in ratings:
-            raise BadInput(f"the same pair is rated twice for {answer.id}. Save the file again from the page")
-        value = answer.value if first.system == a else 100 - answer.value
-        where = {"set": first.set, "id": answer.id, "language": first.language}
-        ratings[key] = Rating(listener=listener, **where, a=a, b=b, preference=value)
-    return [ratings[key] for key in sorted(ratings)]
+def latest_of_each_listener(files: Mapping[Path, RatingsFile]) -> tuple[dict[Path, RatingsFile], list[str]]:
+    """In the files' order; and a line for each listener whose latest file cannot be told."""
+    by_listener: dict[tuple[str | None, str], list[Path]] = defaultdict(list)
+    for path, file in files.items():
+        by_listener[file.test if file.design else None, file.listener].append(path)
+    latest = set()
+    faults = []
+    for paths in by_listener.values():
+        last = max(paths, key=lambda path: (files[path].revision or 0, len(files[path].answers)))
+        latest.add(last)
+        for path in paths:
+            if not _is_superseded(files[path], files[last]):
+                faults.append(
+                    f"{path} and {last} are from one listener, and give different answers. "
+                    "Neither says which is the later: ask the listener, and take the other away."
+                )
+    return {path: file for path, file in files.items() if path in latest}, faults
+
+
+def _is_superseded(file: RatingsFile, later: RatingsFile) -> bool:
+    """The page never takes an answer back, so a later file has every trial of an earlier one."""
+    if (file.revision or 0) < (later.revision or 0):
+        return set(_trials_in(file)) <= set(_trials_in(later))
+    return set(file.answers) <= set(later.answers) and set(file.checks) <= set(later.checks)
+
+
+def _trials_in(file: RatingsFile) -> list[tuple[str, str, str | None]]:
+    return [(answer.id, answer.first, answer.second) for answer in file.answers]
+
+
+def _rival_tests(files: Sequence[RatedFile], clips_digest: str) -> list[str]:
+    """Tests of one kind may stand side by side, as for two sets. Two that would go into the same total may not."""
+    tests: list[list[RatedFile]] = []
+    for each in files:
+        same = (test for test in tests if all(_is_same_test(each.file, other.file, clips_digest) for other in test))
+        if test := next(same, None):
+            test.append(each)
+        else:
+            tests.append([each])
+    faults = []
+    for larger, smaller in itertools.combinations(sorted(tests, key=len, reverse=True), 2):
+        if not _totals_of(larger).isdisjoint(_totals_of(smaller)):
+            faults.append(
+                f"{_names(smaller)}: it was saved from another test, such as a pilot, than {_names(larger)}. "
+                "Keep the files of one test, and move the others away."
+            )
+    return faults
+
+
+def _totals_of(test: Sequence[RatedFile]) -> set[tuple[str, str | None, str, str | None]]:
+    return {(each.file.kind, one.set, one.system, one.against) for each in test for one in each.opinions}
+
+
+def _names(test: Sequence[RatedFile]) -> str:
+    names = ", ".join(str(each.path) for each in test[:_MOST_NAMES])
+    more = f" and {len(test) - _MOST_NAMES} more" if len(test) > _MOST_NAMES else ""
+    design = test[0].file.design
+    return f"{names}{more} (--seed {design.seed})" if design else f"{names}{more}"
+
+
+def _is_same_test(one: RatingsFile, other: RatingsFile, clips_digest: str) -> bool:
+    if one.design and other.design:
+        return one.test == other.test or one.design.series == other.design.series
+    if one.design or other.design:
+        return False
+    if one.test is None or other.test is None:  # The page of 0.1 names no test.
+        return {one.test, other.test} <= {None, clips_digest}
+    return one.test == other.test and _have_the_same_order_and_sides(one, other)
+
+
+def _have_the_same_order_and_sides(one: RatingsFile, other: RatingsFile) -> bool:
+    """The page of 0.2 wrote no seed, but its seed gave every listener the same order and the same sides."""
+    ours = _trials_in(one)
+    theirs = _trials_in(other)
+    mirrored = {(row_id, second, first) for row_id, first, second in theirs}
+    shared = set(ours) & set(theirs)
+    is_in_the_same_order = [each for each in ours if each in shared] == [each for each in theirs if each in shared]
+    return is_in_the_same_order and mirrored.isdisjoint(ours)

@@ -8,6 +8,7 @@ from harness.bundle import contents as c
 from harness.bundle import verification
 from harness.bundle.archive import Archive, Files, id_of, read_archive
 from harness.bundle.derivation import derive_results
+from harness.bundle.listening import ListeningFile
 from harness.bundle.origins import GenerationFile
 from harness.bundle.parts import parts_used
 from harness.bundle.provenance import BUNDLE_FORMAT
@@ -71,6 +72,8 @@ def assemble(facts: c.Facts) -> Bundle:
         files[c.RATINGS] = _lines(facts.ratings)
     if facts.generations:
         files[c.GENERATION] = document(GenerationFile(generations=list(facts.generations)))
+    if facts.listening:
+        files[c.LISTENING] = document(ListeningFile(tests=list(facts.listening)))
     return Bundle(**vars(contents), files=sealed(files))
 
 

@@ -12,6 +12,7 @@ from harness.bundle.rules.intervals import RESAMPLES
 from harness.bundle.standing import revision_notes, roles_needed
 from harness.bundle.summary import COPIES_MARK, LEFT_OUT_MARK
 from harness.report.generation import generation_runs, pairs_text, quoted, settings_text, speed_text
+from harness.report.listening_methods import listening_sentences
 from harness.report.markup import latex_text, markdown_text
 from harness.report.references import Reference, reference_of_model, reference_of_protocol
 from harness.report.standing import cell_notes, joined, standing_sentence, system_name, takes_text
@@ -172,20 +173,9 @@ def _label_sentences(provenance: Provenance, system: str) -> Iterator[str]:
 
 
 def _interval_sentences(bundle: Contents) -> Iterator[str]:
-    drawn = [name for cell in bundle.results.cells if cell.against is None for name in cell.interval_over or ()]
+    of_rows = [cell for cell in bundle.results.cells if "listeners" not in cell.details]
+    drawn = [name for cell in of_rows for name in cell.interval_over or ()]
     if drawn:
         over = joined(dict.fromkeys(drawn))
         yield f"Intervals are 95% studentised bootstrap intervals over {over} ({RESAMPLES} resamples)."
-    if bundle.ratings:
-        yield _listening_sentence(bundle)
-
-
-def _listening_sentence(bundle: Contents) -> str:
-    listeners = len({rating.listener for rating in bundle.ratings})
-    pairs = len({(rating.set, rating.id, rating.a, rating.b) for rating in bundle.ratings})
-    return (
-        f"In a blind A/B test with order and sides shuffled, {listeners} listener(s) gave {len(bundle.ratings):,} "
-        f"ratings of {pairs:,} pairs for naturalness, from 0 to 100 with 50 for no preference. "
-        f"{bundle.provenance.scales[tables.PREFERENCE].label} is the mean of the listeners' means in each language, "
-        "with a Student's t interval over listeners."
-    )
+    yield from listening_sentences(bundle)

@@ -10,6 +10,7 @@ from typing import Literal
 
 from harness.analysis.differences import Side
 from harness.bundle.contents import Contents
+from harness.bundle.listening import is_opinion
 from harness.bundle.provenance import Scale
 from harness.bundle.results import AVERAGE, Cell
 from harness.bundle.rows import Row, grouped
@@ -17,6 +18,7 @@ from harness.bundle.rules import tables
 from harness.bundle.standing import Scorer, list_label, listed_in, recognised, scorer_of
 from harness.bundle.summary import LEFT_OUT_MARK, best_of, cell_marks, is_ground_truth
 from harness.errors import BadInput
+from harness.files import sha256_json
 from harness.report.generation import generation_runs, significant, speed_text
 from harness.report.published import Quoted
 from harness.report.significance_marks import MARK, Against
@@ -163,7 +165,9 @@ class _Builder:
         provenance, scale = bundle.provenance, bundle.provenance.scales[cell.metric]
         own = [row for row in rows if cell.language in (row.language, AVERAGE)]
         scorer, kinds = Scorer(provenance.protocol, {}, [], "", []), {"prompt"}
-        if cell.against is None:
+        if is_opinion(cell.metric, provenance):  # Scores from different listening tests do not compare.
+            scorer = Scorer(provenance.protocol, {}, [], f"listeners {sha256_json(provenance.ratings_files)[:8]}", [])
+        elif cell.against is None:
             scorer = scorer_of(own, [cell.metric], provenance)
             kinds = tables.files_read_by([cell.metric], tables.with_first_values(provenance.settings))
         group = (listed, cell.language)
@@ -192,6 +196,10 @@ class _Builder:
         column.cells[line] = cell
         column.sides[line] = Side(line.label, cell.system, bundle)
         spread = "" if cell.deviation is None else scale.shown(cell.deviation, digits)
+        is_by_listeners = is_opinion(cell.metric, bundle.provenance)
+        if is_by_listeners and cell.value is not None and cell.low is not None and cell.high is not None:
+            spread = scale.shown(max(cell.value - cell.low, cell.high - cell.value), digits)
+            self._notes.append("After a listeners' score, ± gives its 95% interval over listeners and utterances.")
         column.figures[line] = Figure(scale.shown(cell.value, digits), spread, cell_marks(cell))
         if "ground_truth" in cell.details and not is_ground_truth(cell.system, bundle):
             truth = Line("ground truth", "ground truth")
@@ -212,7 +220,7 @@ class _Builder:
             notes += [f"{name}: {sentence}" for name, sentence in standings.items()]
         notes += _tell_scorers_apart(columns)
         notes.append(_mark_the_best(columns, self._decimals))
-        if any(figure.spread for column in columns for figure in column.figures.values()):
+        if any(cell.deviation is not None for column in columns for cell in column.cells.values()):
             notes.append(takes_note(self._bundles.values()))
         if against is not None:
             notes.append(_mark_differences(columns, against))

@@ -21,7 +21,7 @@ from harness.inputs.data_folder import DataFolder
 from harness.inputs.dataset import LocatedRow, UnscoredRow, inspect_rows, without_scores
 from harness.inputs.input_files import InputFile
 from harness.inputs.manifests import ManifestFile, read_manifest, require_fitting_size
-from harness.inputs.ratings import RatingsFiles, listening_test_id
+from harness.inputs.ratings import RatingsFiles
 from harness.locating.evaluation import Evaluation, evaluation_of, open_evaluation
 from harness.locating.listed import AbsentFiles
 from harness.locating.takes import describe_takes
@@ -102,7 +102,7 @@ def check(
     rated = RatingsFiles.read(evaluation.manifest.ratings, evaluation.data)
     mismatches = checksum_mismatches(evaluation, found, rows, rated) + generation_mismatches(found.takes, rows)
     if evaluation.manifest.ratings and not mismatches:
-        rated.matched(bare, listening_test_id(bare))
+        rated.answers_about(rows, progress)
     architectures = {role: choice.pin.architecture for role, choice in found.choices.items()}
     rules, declared, problems = ExclusionIndex(evaluation.manifest.exclude), 0, []
     flags: dict[str, list[str]] = defaultdict(list)

@@ -24,8 +24,6 @@ from harness.evaluation.preflight import Preflight, preflight
 from harness.evaluation.request import RunRequest, Selection
 from harness.evaluation.scored_bundle import with_locations
 from harness.inputs.columns import Columns
-from harness.inputs.dataset import without_scores
-from harness.inputs.ratings import listening_test_id
 from harness.installation import require_whole_install
 from harness.locating.evaluation import evaluation_of_folder, open_evaluation
 from harness.locating.takes import describe_takes
@@ -143,10 +141,8 @@ def execute_on(
         progress.note(line)
     unscored, rated = checked_inputs(evaluation, found, progress)
     sets = [with_neighbouring_audio(test_set, found.neighbours) for test_set in found.sets]
-    ratings = []
-    if manifest.ratings:
-        bare = [without_scores(row) for row in unscored]
-        ratings = rated.matched(bare, listening_test_id(bare))
+    answers = rated.answers_about(unscored, progress)
+    answers.require_own_names(list(found.plan.scales))
     executor.require_devices(found.choices.values())
     models = provide(found.choices)
     scored = score_rows(unscored, found.plan, models, ExclusionIndex(manifest.exclude), executor)
@@ -158,10 +154,9 @@ def execute_on(
         sets,
         run_record(scored, request.shard),
         rows,
-        list(rated.hashes.values()) if ratings else [],
     )
     generations = generations_of(found.takes, rows)
-    return assemble(Facts(evaluation.manifest_text, manifest, rows, ratings, provenance, generations))
+    return assemble(answers.added_to(Facts(evaluation.manifest_text, manifest, rows, (), provenance, generations)))
 
 
 def _in_container(manifest: PathLike, request: RunRequest, progress: Progress) -> Bundle:

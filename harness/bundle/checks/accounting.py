@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from harness.bundle.checks.listening import check_listening
 from harness.bundle.checks.ranges import score_problems
 from harness.bundle.checks.takes import check_takes
 from harness.bundle.contents import MANIFEST, PROVENANCE, RATINGS, ROWS, Facts
@@ -24,6 +25,7 @@ def check_accounting(facts: Facts) -> Iterator[Failure]:
     yield from check_takes(facts.provenance)
     yield from _copies(facts)
     yield from _ratings(facts)
+    yield from check_listening(facts)
 
 
 def _shards(provenance: Provenance) -> Iterator[Failure]:

@@ -9,6 +9,7 @@ from harness.bundle.contents import RESULTS, Contents
 from harness.bundle.derivation import derive_standing, flag_counts, status_of
 from harness.bundle.findings import Failure, Finding, FromLaterVersion
 from harness.bundle.manifest import ExclusionIndex
+from harness.bundle.opinion_totals import opinion_cells
 from harness.bundle.provenance import Scale
 from harness.bundle.results import Cell, Results
 from harness.bundle.rules import tables
@@ -60,7 +61,7 @@ def _derivable_cells(stored: Contents) -> tuple[list[Cell], set[str]]:
         rule = PREFERENCE_RULES.get(provenance.scales[tables.PREFERENCE].total)
         if rule is not None:
             cells += preference_cells(stored.ratings, stored.rows, ExclusionIndex(stored.manifest.exclude), rule)
-    return cells, underivable_fields
+    return cells + opinion_cells(stored), underivable_fields
 
 
 def check_standing(stored: Contents) -> Iterator[Finding]:

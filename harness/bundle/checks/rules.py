@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from harness.bundle.contents import PROVENANCE, Facts
 from harness.bundle.findings import Failure, Finding, FromLaterVersion
+from harness.bundle.listening import OPINION_RULE, is_opinion
 from harness.bundle.parts import PARTS, parts_used
 from harness.bundle.provenance import Provenance
 from harness.bundle.rules import tables
@@ -74,7 +75,8 @@ def _unknown_rules(provenance: Provenance) -> Iterator[str]:
             yield f"the rule {language.text_rules}"
     for metric, scale in provenance.scales.items():
         known_totals = PREFERENCE_RULES if metric == tables.PREFERENCE else AVERAGES
-        if scale.total not in known_totals:
+        is_known = scale.total == OPINION_RULE if is_opinion(metric, provenance) else scale.total in known_totals
+        if not is_known:
             yield f"the rule {scale.total}"
         if scale.details is not None and scale.details not in DETAILS:
             yield f"the rule {scale.details}"

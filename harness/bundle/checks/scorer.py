@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from harness.bundle.checks.rules import unknown_to_the_scorer
 from harness.bundle.contents import MANIFEST, PROVENANCE, ROWS, Facts
 from harness.bundle.findings import Failure
+from harness.bundle.listening import OPINION_SCALES, is_opinion, scales_of
 from harness.bundle.provenance import Provenance, Scale
 from harness.bundle.rules import tables
 from harness.bundle.standing import listed_in, recognised, roles_needed
@@ -58,6 +59,7 @@ def _against_the_rows(facts: Facts) -> Iterator[Failure]:
         yield Failure(f"{PROVENANCE}: {tables.PREFERENCE} comes from ratings, and is no metric of rows")
     if facts.ratings:
         scored.add(tables.PREFERENCE)
+    scored.update(scales_of(facts.listening))
     if scored != provenance.scales.keys():
         yield Failure(f"{PROVENANCE}: its scales are not those of its metrics")
     if any(row.language not in provenance.languages for row in facts.rows):
@@ -84,6 +86,8 @@ def _due_scale(name: str, provenance: Provenance) -> Scale | None:
     """None for a metric that only a later version knows."""
     if name == tables.PREFERENCE:
         return tables.PREFERENCE_SCALE.model_copy(update={"total": provenance.scales[name].total})
+    if is_opinion(name, provenance):
+        return OPINION_SCALES[name].model_copy(update={"total": provenance.scales[name].total})
     if name in provenance.stated_metrics:
         return tables.stated_scale(name)
     if name in tables.METRIC_RULES:

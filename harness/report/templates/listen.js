@@ -1,169 +1,262 @@
-"use strict";
+// The page: one screen at a time, and one trial at a time.
 const element = (id) => document.getElementById(id);
-const test = JSON.parse(element("test").textContent);
-const storageKey = `speech-harness listening ${test.key}`;
-const sides = ["given", "first", "second"];
-const choices = [...document.querySelectorAll(".choices button")];
+const SCREENS = ["which-link", "welcome", "sent", "trial"];
+const SIDES = ["given", "first", "second"];
 const MOST_LINKS = 20;
+const IDLE_MILLISECONDS = 20 * 60 * 1000; // After this long, someone else may have sat down.
+const tabKey = `${storagePrefix}tab`;
+const hasSlider = design.kind === "preference";
 
-function newListener() {
-  const bytes = crypto.getRandomValues(new Uint8Array(8));
-  const listener = [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-  return { listener, position: 0, values: test.trials.map(() => null), saved: null };
+let listener = null;
+let position = 0; // Each tab has its own.
+let isUnplayable = false;
+
+function button(text, onclick) {
+  return Object.assign(document.createElement("button"), { textContent: text, onclick });
 }
 
-let keepsNothing = false;
+const choices = test.choices.map(([value, label], place) => {
+  const isNumbered = !test.trials[0].second;
+  const choice = button(isNumbered ? `${value} ${label}` : label, () => answer(value));
+  choice.dataset.value = value;
+  if (!isNumbered) choice.append(Object.assign(document.createElement("kbd"), { textContent: place + 1 }));
+  return choice;
+});
 
-function withStorage(action) {
-  try {
-    return action(localStorage);
-  } catch {
-    keepsNothing = true;
-    return null;
-  }
+function linkNumber() {
+  if (design.links === 1) return 1;
+  const number = Number(new URLSearchParams(location.search).get("link"));
+  return Number.isInteger(number) && number >= 1 && number <= design.links ? number : null;
 }
 
-const stored = () => withStorage((storage) => JSON.parse(storage.getItem(storageKey)));
-let state = stored() ?? newListener();
-let position = state.position; // Each tab has its own.
-let unplayable = false;
+const isOnTrial = () => !element("trial").hidden;
 
-// Another tab may have answered since, so each change is made to what is stored now.
-function change(edit) {
-  state = stored() ?? state;
-  edit(state);
-  withStorage((storage) => storage.setItem(storageKey, JSON.stringify(state)));
-  show();
+function showScreen(name) {
+  for (const screen of SCREENS) element(screen).hidden = screen !== name;
+  for (const side of SIDES) element(side).pause();
+  showWarning();
 }
 
-const answeredCount = () => state.values.filter((value) => value !== null).length;
+function showWarning() {
+  element("warning").textContent = keepsNothing ? "This browser may not keep your answers. Save them before you leave." : "";
+}
+
+// What this tab resumes after a reload. With nothing remembered, it asks who is listening.
+function rememberInTab(value) {
+  withStorage(() => sessionStorage.setItem(tabKey, JSON.stringify(value)));
+}
+
+function begin(chosen, at) {
+  listener = chosen;
+  keep(listener);
+  showScreen("trial");
+  const firstUnanswered = listener.values.indexOf(null);
+  goTo(at ?? Math.max(firstUnanswered, 0));
+}
+
+function beginAfresh() {
+  if (linkNumber() === null) showScreen("which-link");
+  else begin(newListener(linkNumber()));
+}
+
+function askWhoListens() {
+  const earlier = listenersWithAnswers();
+  if (!earlier.length) return beginAfresh();
+  const buttons = earlier.map((each) => {
+    const link = design.links > 1 ? `, link ${each.link}` : "";
+    const progress = `${answeredBy(each)} of ${each.steps.length} answered`;
+    const text = `Go on as listener ${each.id.slice(0, 4)}${link} (${progress}, ${new Date(each.lastActive).toLocaleString()})`;
+    return button(text, () => begin(latest(each.id)));
+  });
+  element("listeners").replaceChildren(...buttons);
+  rememberInTab(null);
+  return showScreen("welcome");
+}
 
 function showUnanswered() {
-  const furthest = state.saved === null ? state.values.findLastIndex((value) => value !== null) : state.values.length;
-  const skipped = [...state.values.keys()].filter((index) => state.values[index] === null && index < furthest);
-  const links = skipped.slice(0, MOST_LINKS).map((index) =>
-    Object.assign(document.createElement("button"), { textContent: `Pair ${index + 1}`, onclick: () => goTo(index) }),
-  );
+  const furthest = listener.savedRevision === null ? lastAnsweredBy(listener) : listener.values.length;
+  const skipped = [...listener.values.keys()].filter((place) => listener.values[place] === null && place < furthest);
+  const links = skipped.slice(0, MOST_LINKS).map((place) => button(`Trial ${place + 1}`, () => goTo(place)));
   const rest = skipped.length > MOST_LINKS ? ` and ${skipped.length - MOST_LINKS} more` : "";
   element("unanswered").replaceChildren(...(links.length ? ["Not answered: ", ...links, rest] : []));
 }
 
-function showSaved() {
-  const isCurrent = state.saved === JSON.stringify(state.values);
-  const file = `Saved ${answeredCount()} of ${test.trials.length} answers as ratings-${state.listener}.json. Send that file.`;
-  const since = state.saved === null ? "" : "Your answers have changed since you saved. Save them again.";
-  element("saved").textContent = isCurrent ? file : since;
-  element("save").classList.toggle("ready", answeredCount() === test.trials.length && !isCurrent);
-}
-
 function show() {
-  const value = state.values[position];
-  const total = test.trials.length;
-  const advice = answeredCount() === total && state.saved === null ? " All done: save your ratings." : "";
-  element("position").textContent = `Pair ${position + 1} of ${total}; ${answeredCount()} answered.${advice}`;
-  Object.assign(element("done"), { max: total, value: answeredCount() });
-  Object.assign(element("slider"), { value: value ?? 50, disabled: unplayable });
-  element("answer").textContent = value ?? "none yet";
+  const value = listener.values[position];
+  const total = listener.steps.length;
+  const answered = answeredBy(listener);
+  const isSaved = listener.savedRevision === listener.revision;
+  const advice = answered === total && !isSaved ? " All done: save your ratings." : "";
+  const progress = `Trial ${position + 1} of ${total}; ${answered} answered.`;
+  element("position").textContent = `Listener ${listener.id.slice(0, 4)}. ${progress}${advice}`;
+  Object.assign(element("done"), { max: total, value: answered });
+  Object.assign(element("slider"), { value: value ?? 50, disabled: isUnplayable });
+  const label = test.choices.find(([each]) => each === value)?.[1];
+  element("answer").textContent = (hasSlider ? value : label) ?? "none yet";
   for (const choice of choices) {
     choice.setAttribute("aria-pressed", Number(choice.dataset.value) === value);
-    choice.disabled = unplayable;
+    choice.disabled = isUnplayable;
   }
   element("previous").disabled = position === 0;
   element("next").disabled = position === total - 1;
-  element("save").disabled = answeredCount() === 0;
-  element("warning").textContent = [
-    unplayable ? "A clip cannot be played, so this pair cannot be rated. Keep this page beside its clips folder." : "",
-    keepsNothing ? "This browser keeps nothing across a reload. Save before you leave the page." : "",
-  ].join(" ");
+  element("save").disabled = answered === 0;
+  element("save").classList.toggle("ready", answered === total && !isSaved);
+  const hasChanged = listener.savedRevision !== null && !isSaved;
+  element("saved").textContent = hasChanged ? "Your answers have changed since you saved. Save them again." : "";
+  const cannotPlay = "A clip cannot be played, so this trial cannot be rated. Check your connection, and reload the page.";
+  element("unplayable").textContent = isUnplayable ? cannotPlay : "";
   showUnanswered();
-  showSaved();
+  showWarning();
 }
 
-function goTo(index) {
-  position = index;
-  unplayable = false;
-  const trial = test.trials[position];
-  Object.assign(element("text"), { textContent: trial.text, lang: trial.language });
+function showText(id, parts, language) {
+  const marked = (text) => Object.assign(document.createElement("mark"), { textContent: text });
+  element(id).replaceChildren(...parts.map(([text, isEdited]) => (isEdited ? marked(text) : text)));
+  Object.assign(element(id), { lang: language, hidden: parts.length === 0 });
+}
+
+function goTo(place) {
+  position = place;
+  isUnplayable = false;
+  const trial = trialOf(listener.steps[position]);
+  showText("text", trial.text, trial.language);
+  showText("given-text", trial.given?.text ?? [], trial.language);
   element("beside").hidden = !trial.given;
   element("given-label").textContent = trial.given?.label ?? "";
-  for (const side of sides) {
+  element("other").hidden = !trial.second;
+  element("first-label").textContent = trial.second ? "Clip A" : "The clip to rate";
+  for (const side of SIDES) {
     element(side).pause();
     if (trial[side]) element(side).src = trial[side].address;
   }
-  change((current) => (current.position = position));
+  rememberInTab({ id: listener.id, position });
+  show();
+  scrollTo(0, 0);
+  if (trial.text.length) element("text").scrollIntoView({ block: "nearest" });
 }
 
+// Another tab may have answered since, so each change is made to the latest answers.
 function answer(value) {
-  change((current) => (current.values[position] = Number(value)));
+  listener = latest(listener.id);
+  if (isUnplayable) return;
+  const hasBeenIdle = answeredBy(listener) > 0 && Date.now() - listener.lastActive > IDLE_MILLISECONDS;
+  if (hasBeenIdle) {
+    askWhoListens();
+    return;
+  }
+  if (listener.values[position] !== value) listener.revision += 1;
+  listener.values[position] = value;
+  keep(listener);
+  show();
 }
 
 function play(side) {
-  if (!test.trials[position][side]) return;
+  if (!trialOf(listener.steps[position])[side]) return;
   element(side).currentTime = 0;
   element(side).play().catch(() => {}); // Moving on interrupts it; a clip that fails raises "error" below.
 }
 
+// A page is not told whether a download succeeded, so this never says that it did.
 function save() {
-  change((current) => (current.saved = JSON.stringify(current.values)));
-  const answers = test.trials
-    .map((trial, index) => ({
-      id: trial.id,
-      first: trial.first.sha256,
-      second: trial.second.sha256,
-      value: state.values[index],
-    }))
-    .filter((each) => each.value !== null);
-  const text = JSON.stringify({ format: 1, test: test.id, listener: state.listener, answers }, null, 1);
+  listener = latest(listener.id);
+  listener.savedRevision = listener.revision;
+  keep(listener);
+  const text = ratingsFile(listener);
+  const name = `ratings-${listener.id}.json`;
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  Object.assign(document.createElement("a"), { href, download: `ratings-${state.listener}.json` }).click();
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  const count = `${answeredBy(listener)} of ${listener.steps.length} answers`;
+  element("sending").textContent = `Your browser was asked to download ${name}, with ${count}. Check that you have that file, and send it.`;
+  element("copy").value = text;
+  rememberInTab(null);
+  showScreen("sent");
+  element("sending").focus();
 }
 
-function welcome(isAsked) {
-  element("welcome").hidden = !isAsked;
-  element("trial").hidden = isAsked;
-}
-
-function startAfresh() {
-  const isUnsaved = answeredCount() > 0 && state.saved !== JSON.stringify(state.values);
-  if (isUnsaved && !confirm("Some answers are not saved, and will be lost. Start as a new listener all the same?")) return;
-  change((current) => Object.assign(current, newListener()));
-  welcome(false);
-  goTo(0);
-}
-
-for (const side of sides) {
-  element(side).onplay = () => sides.filter((other) => other !== side).forEach((other) => element(other).pause());
-  // A player that keeps the focus swallows the keys.
-  for (const name of ["play", "pause", "seeked", "volumechange"]) element(side).addEventListener(name, () => element(side).blur());
-  element(side).onerror = () => {
-    unplayable ||= side !== "given";
+// A player that has the focus swallows the keys. One that was reached by Tab keeps it, so that Space goes on working.
+let cameByTab = false;
+addEventListener("keydown", (event) => (cameByTab = event.key === "Tab"), true);
+addEventListener("pointermove", () => (cameByTab = false), true);
+for (const side of SIDES) {
+  const player = element(side);
+  let keepsTheFocus = false;
+  player.onfocus = () => (keepsTheFocus = cameByTab);
+  player.onplay = () => SIDES.filter((other) => other !== side).forEach((other) => element(other).pause());
+  for (const name of ["play", "pause", "seeked", "volumechange"]) {
+    player.addEventListener(name, () => keepsTheFocus || player.blur());
+  }
+  player.onerror = () => {
+    isUnplayable ||= side !== "given" || design.kind === "smos";
     show();
   };
 }
-for (const choice of choices) choice.onclick = () => answer(choice.dataset.value);
-element("slider").oninput = (event) => answer(event.target.value);
-element("previous").onclick = () => goTo(position - 1);
-element("next").onclick = () => goTo(position + 1);
-element("save").onclick = save;
-element("restart").onclick = element("fresh").onclick = startAfresh;
-element("resume").onclick = () => welcome(false);
 
-const keys = {
-  o: () => play("given"),
-  a: () => play("first"),
-  b: () => play("second"),
-  p: () => element("previous").click(),
-  n: () => element("next").click(),
-  s: () => element("save").click(),
-  ...Object.fromEntries(choices.map((choice, index) => [index + 1, () => choice.click()])),
+// On a touch screen the slider takes no touches itself, since it would move at the start of a scroll.
+// A scroll cancels the pointer, so only a tap or a sideways drag gives an answer.
+function valueAt(event) {
+  const { left, width } = element("slider").getBoundingClientRect();
+  return Math.round(100 * Math.min(Math.max((event.clientX - left) / width, 0), 1));
+}
+const track = element("track");
+let isDragging = false;
+track.onpointerdown = (event) => (isDragging = event.target === track && !isUnplayable);
+track.onpointermove = (event) => isDragging && (element("slider").value = valueAt(event));
+track.onpointerup = (event) => {
+  if (isDragging) answer(valueAt(event));
+  isDragging = false;
 };
+track.onpointercancel = track.onpointerleave = () => {
+  if (isDragging) show();
+  isDragging = false;
+};
+
+const shortcuts = new Map([
+  ["o", () => play("given")],
+  ["a", () => play("first")],
+  ["b", () => play("second")],
+  ["p", () => element("previous").click()],
+  ["n", () => element("next").click()],
+  ["s", () => element("save").click()],
+  ...choices.map((choice, place) => [String(place + 1), () => choice.click()]),
+]);
+
+// On a layout that gives no Latin letter or no digit for a key, its place on the keyboard counts.
+function shortcutOf(event) {
+  const typed = event.key.toLowerCase();
+  return shortcuts.get(/^[a-z0-9]$/.test(typed) ? typed : /^(?:Key|Digit)(.)$/.exec(event.code)?.[1].toLowerCase());
+}
+
 document.addEventListener("keydown", (event) => {
-  const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
-  if (isPlain && !element("trial").hidden) keys[event.key.toLowerCase()]?.();
+  const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey && !event.repeat;
+  const shortcut = shortcutOf(event);
+  if (!isPlain || !isOnTrial() || !shortcut) return;
+  event.preventDefault();
+  shortcut();
 });
 addEventListener("storage", () => {
-  state = stored() ?? state;
+  if (!isOnTrial()) return;
+  listener = latest(listener.id);
   show();
 });
-welcome(state.saved !== null);
-goTo(position);
+addEventListener("beforeunload", (event) => {
+  const unsaved = [...inMemory.values()].filter((each) => answeredBy(each) > 0 && each.savedRevision !== each.revision);
+  if (keepsNothing && unsaved.length) event.preventDefault();
+});
+
+element("question").textContent = design.question;
+element("choices").append(...choices);
+element("link").max = design.links;
+track.hidden = !hasSlider;
+element("slider").oninput = (event) => answer(Number(event.target.value));
+element("previous").onclick = () => goTo(position - 1);
+element("next").onclick = () => goTo(position + 1);
+element("save").onclick = element("save-again").onclick = save;
+element("resume").onclick = () => begin(latest(listener.id), position);
+element("restart").onclick = askWhoListens;
+element("fresh").onclick = element("another").onclick = beginAfresh;
+
+const remembered = withStorage(() => JSON.parse(sessionStorage.getItem(tabKey)));
+const resumed = remembered && latest(remembered.id);
+const isRecent = resumed && Date.now() - resumed.lastActive <= IDLE_MILLISECONDS;
+if (isRecent && resumed.link === linkNumber()) begin(resumed, remembered.position);
+else askWhoListens();
