@@ -23,6 +23,7 @@ from harness.workflows.listening import listen
 from harness.workflows.merging import merge
 from harness.workflows.model_store import fetch_models, list_models, verify_models
 from harness.workflows.preparing import prepare
+from harness.workflows.ranking import breakdown, rank
 from harness.workflows.running import run, score
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "Scores",
     "SpeechRequest",
     "audit",
+    "breakdown",
     "check",
     "claims",
     "compare",
@@ -59,6 +61,7 @@ __all__ = [
     "metric",
     "pin",
     "prepare",
+    "rank",
     "run",
     "score",
     "sign",
