@@ -1,6 +1,7 @@
 """One input file: its hashes and its state, found before any model loads."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -61,7 +62,11 @@ class InputFile:
         return self.sha256 == recorded.sha256 or same_samples
 
 
-def inspect_file(path: str, location: Path | bytes, is_audio: bool = True) -> InputFile:
+Recall = Callable[[str, Path | bytes, str], InputFile | None]
+"""Given a file's path, location and hash, returns what an earlier inspection of the same bytes found."""
+
+
+def inspect_file(path: str, location: Path | bytes, is_audio: bool = True, recall: Recall | None = None) -> InputFile:
     if isinstance(location, bytes):
         data = location
     else:
@@ -74,6 +79,8 @@ def inspect_file(path: str, location: Path | bytes, is_audio: bool = True) -> In
         except OSError:
             return InputFile(path, location, fault=Fault.UNREADABLE)
     digest = sha256_bytes(data)
+    if recall and (known := recall(path, location, digest)):
+        return known
     try:
         if not is_audio:
             return InputFile(path, location, digest, grid=parse_textgrid(data))
