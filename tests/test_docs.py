@@ -154,6 +154,7 @@ def test_the_docs_name_every_setting_pin_flag_fault_manifest_and_version():
     assert [
         name for name in (*tables.FLAGS, *Fault, *shipped_manifests()) if f"`{name}`" not in page("docs/inputs.md")
     ] == []
+    assert set(tables.FAULTS) == set(Fault)
     never_run = {name for name, pin in all_pins().items() if pin.hashes_from == "public records"}
     assert (
         set(re.findall(r"`(.*?)`", page("README.md").partition("never been run")[2].partition("Their")[0])) == never_run

@@ -1,6 +1,7 @@
 """What went wrong in a row, guessed from its transcript, its duration and its flags. These are heuristics.
 
-A row has one kind, the first that fits. No total, standing or verdict depends on it.
+A row has one kind, the first that fits. No total, standing or verdict depends on it. A report holds the labels, and
+`verify` derives them again, so a released rule changes only with a new rule in `page.SUMMARIES`.
 """
 
 from collections import Counter

@@ -8,6 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from harness.bundle import summary
 from harness.bundle.contents import MANIFEST, Contents
+from harness.bundle.failure_kinds import KINDS, kind_of_failure
 from harness.bundle.manifest import parse_document
 from harness.bundle.provenance import Provenance
 from harness.bundle.results import Cell
@@ -78,9 +79,17 @@ def _summary(contents: Contents) -> dict[str, Any]:
         "cells": cells,
         "ground_truth": [name for name in contents.manifest.systems if summary.is_ground_truth(name, contents)],
         "flags": {name: summary.flag_meaning(name) for name in results.flags},
+        "reasons": {reason: summary.fault_meaning(reason) for reason in _undeclared_reasons(contents.rows)},
+        "failures": [kind_of_failure(row, contents.provenance) for row in contents.rows],
+        "failure_kinds": dict(KINDS),
+        "titles": {name: scale.title for name, scale in scales.items()},
         "notes": {name: tables.rules_of(name).note for name in scales},
         "not_measured": {name: summary.not_measured_by(name, contents.provenance) for name in scales},
     }
+
+
+def _undeclared_reasons(rows: Sequence[Row]) -> list[str]:
+    return sorted({why.reason for row in rows for why in row.excluded.values() if not why.declared})
 
 
 def _best_cells(contents: Contents) -> set[int]:

@@ -144,6 +144,13 @@ def flag_meaning(name: str) -> str:
     return flag.meaning if flag else ""
 
 
+def fault_meaning(reason: str) -> str:
+    """Of an undeclared exclusion. Its reason is a fault, then perhaps a kind of file, or a colon and a cause."""
+    code = reason.partition(":")[0]
+    faults = [fault for fault in tables.FAULTS if code == fault or code.startswith(f"{fault}-")]
+    return tables.FAULTS[max(faults, key=len)] if faults else ""
+
+
 def not_measured_by(metric: str, provenance: Provenance) -> str:
     label = provenance.scales[metric].label
     if metric == tables.PREFERENCE:

@@ -11,7 +11,20 @@ from harness.files import sha256_bytes
 TEMPLATES = Path(__file__).with_name("templates")
 
 _AUDIO_START = b'<script id="audio" type="application/json">'
-_SCRIPTS = ("dom", "format", "summary", "plots", "rows", "records", "main")
+_SCRIPTS = (
+    "dom",
+    "format",
+    "summary",
+    "totals",
+    "plots",
+    "utterances",
+    "orders",
+    "search",
+    "rows",
+    "exclusions",
+    "records",
+    "main",
+)
 
 
 def as_script_data(value: object) -> str:

@@ -16,15 +16,19 @@ from harness.progress import Progress
 _MOST_AUDIO_BYTES = 48 * 2**20
 
 
-def _worst_first(rows: Sequence[Row], bundle: Contents) -> list[Row]:
-    """Each system's worst row by each metric in each language, then its second worst, and so on."""
+def worst_first(rows: Sequence[Row], bundle: Contents) -> list[Row]:
+    """Each system's worst row by each metric, then its second worst, and so on, as the page's orders.js ranks them."""
     ranks = {row.key: len(rows) for row in rows}
-    for metric in bundle.provenance.metrics:
-        is_higher_better = bundle.provenance.scales[metric].better == "higher"
-        for own in grouped(rows, lambda row: (row.system, row.set, row.language)).values():
+    for metric, scale in bundle.provenance.scales.items():
+        if scale.better is None:
+            continue
+        is_lower_better = scale.better == "lower"
+        for own in grouped(rows, lambda row: row.system).values():
             scored = [row for row in own if metric in row.scores]
-            scored.sort(key=lambda row: row.scores[metric], reverse=not is_higher_better)
+            scored.sort(key=lambda row: row.scores[metric], reverse=is_lower_better)
             for rank, row in enumerate(scored):
+                if is_lower_better and row.scores[metric] == 0:
+                    break
                 ranks[row.key] = min(ranks[row.key], rank)
     return sorted(rows, key=lambda row: ranks[row.key])
 
@@ -51,7 +55,7 @@ def report_audio(
 
     numbers = {row.key: number for number, row in enumerate(bundle.rows)}
     clips, by_row, size = dict[str, str](), dict[int, dict[str, str]](), 0
-    for row in _worst_first(rows, bundle):
+    for row in worst_first(rows, bundle):
         if size > _MOST_AUDIO_BYTES:
             progress.note(f"The page holds the audio of the worst {len(by_row):,} of {len(rows):,} rows.")
             break

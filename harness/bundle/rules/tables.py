@@ -164,6 +164,7 @@ def _read(name: str, kind: type[Entry]) -> dict[str, Entry]:
 SETTINGS = _read("settings", Setting)
 ROLES = _read("roles", Role)
 FLAGS = _read("flags", Flag)
+FAULTS: dict[str, str] = _load("faults")
 LANGUAGES = _read("languages", Language)
 SCRIPTS: dict[str, str] = _load("scripts")
 ALL_SCRIPTS: dict[str, str] = SCRIPTS | _load("later_scripts")

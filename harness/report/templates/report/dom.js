@@ -30,14 +30,26 @@ const shape = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const faint = (...children) => el("p", { class: "faint" }, children);
 const named = (name) => el("bdi", {}, name);
+const namedPath = (names) => names.filter(Boolean).map((name, place) => [place > 0 && " / ", named(name)]);
+const filePath = (path) => path.split("/").map((name, place) => [place > 0 && "/", named(name)]);
 const definitions = (pairs) => el("dl", {}, pairs.map(([term, value]) => [el("dt", {}, term), el("dd", {}, value)]));
-const section = (id, title, ...children) => el("section", { id }, el("h2", {}, title), children);
+const section = (id, title, ...children) => el("section", { id, tabindex: -1 }, el("h2", {}, title), children);
 
 function table(title, header, lines) {
   if (!lines.length) return null;
   const head = el("thead", {}, el("tr", {}, header.map((text) => el("th", {}, text))));
-  const body = el("tbody", {}, lines.map((line) => el("tr", {}, line.map((text) => el("td", {}, text)))));
-  return [el("h3", {}, title), el("table", {}, head, body)];
+  const cell = (content, place) => el("td", { "data-label": header[place] }, named(content));
+  const body = el("tbody", {}, lines.map((line) => el("tr", {}, line.map(cell))));
+  return [el("h3", {}, title), el("table", { class: "plain" }, head, body)];
+}
+
+// In a sentence, neighbouring right-to-left names would change places with each other.
+const RIGHT_TO_LEFT = /([\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc](?:[^,;:()A-Za-z]*[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc])?)/;
+const withNamesInOrder = (sentence) => sentence.split(RIGHT_TO_LEFT).map((part, place) => (place % 2 ? named(part) : part));
+
+function goTo(target) {
+  target.scrollIntoView();
+  target.focus({ preventScroll: true });
 }
 
 function groupedBy(items, keyOf) {

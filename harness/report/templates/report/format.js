@@ -15,18 +15,37 @@ function shown(value, scale) {
   return value === null || value === undefined ? "n/a" : fixed(scaled(value, scale), scale.decimals);
 }
 
-function heading(metric, language) {
-  const scale = scales.get(metric);
-  const countsCharacters = scale.from_transcript && provenance.languages[language]?.unit === "character";
-  return joined([countsCharacters ? scale.label.replace("WER", "CER") : scale.label, scale.unit]);
+const languages = [...new Set(rows.map((row) => row.language))];
+
+// Of one language. Of an average, or with no language, it asks about them all.
+function countsCharacters(language) {
+  const asked = languages.includes(language) ? [language] : languages;
+  return asked.every((each) => provenance.languages[each]?.unit === "character");
 }
 
+function labelOf(metric, language) {
+  const label = summary.titles[metric];
+  if (!scales.get(metric).from_transcript || !label.includes("WER")) return label;
+  if (countsCharacters(language)) return label.replace("WER", "CER");
+  return !language && languages.some(countsCharacters) ? `${label} or CER` : label;
+}
+
+const heading = (metric, language) => joined([labelOf(metric, language), scales.get(metric).unit]);
 const lineOf = (cell) => (cell.against ? `${cell.system} against ${cell.against}` : cell.system);
-const rowName = (row) => joined([row.system, row.set, hasTakes(row) && `take ${row.take}`, row.id], " / ");
-const hasTakes = (row) => provenance.sets.find((set) => set.name === row.set).takes[row.system] > 1;
+const setRecords = new Map(provenance.sets.map((set) => [set.name, set]));
+
+function takeOf(row) {
+  const set = setRecords.get(row.set);
+  if (!(set.takes[row.system] > 1)) return null;
+  const label = set.take_labels?.[row.system]?.[row.take - 1];
+  return label ? `take ${row.take} (${label})` : `take ${row.take}`;
+}
+
+const rowNames = (row) => [row.system, row.set, takeOf(row), row.id];
+const cellsBySet = groupedBy(results.cells, (cell) => cell.set);
 
 function groupOf(cell) {
-  const isAlone = results.cells.every((other) => other.set !== cell.set || other.language === cell.language);
+  const isAlone = cellsBySet.get(cell.set).every((other) => other.language === cell.language);
   return cell.set && isAlone ? cell.set : joined([cell.set, cell.language]);
 }
 

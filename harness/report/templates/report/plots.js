@@ -43,6 +43,7 @@ function intervalPlot(metric, scale) {
   if (!cells.length) return null;
   const ends = cells.flatMap((cell) => [cell.value, cell.low, cell.high]).filter((end) => end !== null);
   const axis = axisOver(ends.map((end) => scaled(end, scale)));
+  const title = (cell) => [named(groupOf(cell)), labelOf(metric) !== labelOf(metric, cell.language) && `, ${labelOf(metric, cell.language)}`];
   const distinct = (texts) => [...new Set(texts.filter(Boolean))];
   const drawn = distinct(cells.map((cell) => cell.interval_over?.join(" and ")));
   const reasons = distinct(cells.map((cell) => cell.no_interval));
@@ -50,7 +51,7 @@ function intervalPlot(metric, scale) {
     "div",
     {},
     el("h3", {}, `${heading(metric)}, with 95% intervals`),
-    columnsOf(cells).map((own) => [el("h4", {}, groupOf(own[0])), own.map((cell) => lane(cell, scale, axis))]),
+    columnsOf(cells).map((own) => [el("h4", {}, title(own[0])), own.map((cell) => lane(cell, scale, axis))]),
     el("div", { class: "lane" }, el("span", {}), el("span", {}), axisLabels(axis)),
     drawn.length > 0 && faint(`Intervals cover the choice of ${drawn.join("; or of ")}, and nothing else.`),
     reasons.length > 0 && faint(`Where there is no interval: ${reasons.join(", ")}.`),
@@ -71,7 +72,7 @@ function histograms(metric, scale) {
       const height = Math.ceil((100 * size) / tallest);
       return size > 0 && shape("rect", { x, y: 100 - height, width: 0.9, height }, shape("title", {}, `${size} row(s)`));
     });
-    const frame = { class: "bars", height: 44, viewBox: `0 0 ${BINS} 100`, preserveAspectRatio: "none", role: "img" };
+    const frame = { class: "bars", height: 44, viewBox: `0 0 ${BINS} 100`, preserveAspectRatio: "none", role: "img", "aria-label": "Histogram" };
     return el("div", seriesOf(system), el("small", {}, named(system), `, ${count(own.length)} rows`), shape("svg", frame, bars));
   });
   const capped = scale.unit === "%" && axis.end >= 100 ? " (over 100 counts as 100)" : "";
@@ -81,7 +82,7 @@ function histograms(metric, scale) {
 function detailsOf(metric, scale) {
   const cells = results.cells.filter((cell) => cell.metric === metric && Object.keys(cell.details).length);
   const line = (cell) => {
-    const figure = (value) => (cell.against ? count(value) : shown(value, scale));
+    const figure = (value) => (cell.against || "listeners" in cell.details ? count(value) : shown(value, scale));
     const parts = Object.entries(cell.details).map(([name, value]) => `${name.replaceAll("_", " ")} ${figure(value)}`);
     return el("p", {}, el("b", {}, named(lineOf(cell)), `, ${groupOf(cell)}: `), parts.join(", "));
   };

@@ -35,6 +35,17 @@ function runLine(run) {
   return [part, facts.join("; ")];
 }
 
+function speedLines() {
+  return results.sets.flatMap(({ set, audio: origins }) =>
+    (origins ?? []).filter((origin) => origin.generated?.speed).map(({ system, generated: { speed } }) => {
+      const spread = ({ median, p95 }) => joined([`median ${fixed(median, 3)}`, p95 !== null && `95th percentile ${fixed(p95, 3)}`], ", ");
+      const method = `${count(speed.rows)} rows, concurrency ${speed.concurrency.join(" and ")}, ${speed.warm_up} warm-up request(s)`;
+      const firstAudio = speed.first_audio_seconds ? spread(speed.first_audio_seconds) : "not streamed";
+      return [namedPath([system, set]), spread(speed.real_time_factor), firstAudio, joined([method, speed.includes_loading && "loading included"], ", ")];
+    }),
+  );
+}
+
 function statedSection() {
   const generation = Object.entries(manifest.generation ?? {}).map(([system, how]) => [
     system,
@@ -54,6 +65,7 @@ function statedSection() {
     "The author's word",
     faint("Nothing checks what stands in this section."),
     table("How the audio was made", ["System", "Stated"], generation),
+    table("Speed of generation", ["System", "Real-time factor", "Seconds to first audio", "Method"], speedLines()),
     table("Runs, as the author's machine reported them", ["Part", "Run"], provenance.runs.map(runLine)),
     table("Licence notes", ["Covers", "Licence", "Note"], provenance.licences.map((note) => [note.covers, note.licence, note.note])),
     quoted && el("details", {}, quoted),
@@ -61,7 +73,8 @@ function statedSection() {
 }
 
 function limitsSection() {
-  const lines = new Set(Object.values(summary.not_measured).filter(Boolean));
+  const lines = new Set(Object.entries(summary.not_measured).map(([metric, text]) => text.replace(summary.titles[metric], labelOf(metric))));
+  lines.delete("");
   if (results.sets.some((set) => set.known_list)) {
     lines.add("A list is recognised by its IDs, texts and prompts' names. Whether the prompts are the benchmark's own audio is not checked.");
   }
