@@ -18,7 +18,7 @@ _CURLY_APOSTROPHE = re.compile(r"’(?<=\w.)\w")
 _NUMBER = re.compile(r"\d+")
 _INVISIBLE = re.compile(r"[\0-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u2069\ufeff]")
 _SYMBOL = "[¢-©¬®-±´¸×÷\u20a0-\u20cf\u2100-\u2bff\U0001f000-\U0001faff]"
-_SURVIVING_MARK = re.compile(rf"{any_of(ALL_MARKS)}|{_SYMBOL}|(?<!\S)'")
+_SYMBOL_OR_OPENING_QUOTE = re.compile(rf"{_SYMBOL}|(?<!\S)'")
 _JOINING_MARK = re.compile(rf"\w{any_of(SEED_TTS_MARKS - set('-–—’'))}{{1,9}}\w")
 _MARKUP = re.compile(r"<[^<>]{1,80}>|\[[^\[\]]{1,80}\]|\{[^{}]{1,80}\}|&#?\w{1,8};|\*\w[^*]{0,80}\*")
 _SCRIPTS = {name: re.compile(word) for name, word in ALL_SCRIPTS.items()}
@@ -104,7 +104,7 @@ def _text_flags(row: Transcribed) -> tuple[str, ...]:
         flags.append("hyphen-joins-words")
     if counts_words and _JOINING_MARK.search(both_texts):
         flags.append("mark-joins-words")
-    if _SURVIVING_MARK.search(both_normalised):
+    if not ALL_MARKS.isdisjoint(both_normalised) or _SYMBOL_OR_OPENING_QUOTE.search(both_normalised):
         flags.append("mark-survives")
     if _MARKUP.search(row.reference):
         flags.append("markup")
