@@ -13,12 +13,12 @@ from benchmarks.baselines import PlainParaformer, PlainSpeaker, PlainWhisper
 from benchmarks.clips import Case
 from harness.cli.bars import Bars
 from harness.engine.executor import Executor, ExecutorOptions
+from harness.evaluation.execution import execute_on
 from harness.evaluation.preflight import preflight
 from harness.evaluation.request import RunRequest, Selection
 from harness.locating.evaluation import open_evaluation
 from harness.models.store.choices import Model
 from harness.progress import QUIET, NotesOnly
-from harness.workflows.running import execute_on
 
 REFERENCE, PEERS, PLAIN, DEFAULT = "the reference's way", "the best peers' way", "--precision fp32", "the default"
 WARM_UP_CLIPS = 4

@@ -3,6 +3,7 @@
 from harness.bundle.results import Cell, Results
 from harness.bundle.rows import Row
 from harness.errors import BadInput, CheckFailed, HarnessError, NeedsNewerVersion, OutOfReach
+from harness.evaluation.scores import Scores
 from harness.generating.invocation import Generated
 from harness.generating.synthesiser import SpeechRequest
 from harness.inputs.samples import Sample
@@ -14,7 +15,7 @@ from harness.publishing.signing import sign
 from harness.workflows.analysing import claims, compare, explain
 from harness.workflows.auditing import audit
 from harness.workflows.checking import check, pin
-from harness.workflows.evaluator import Evaluator, Scores
+from harness.workflows.evaluator import Evaluator
 from harness.workflows.exporting import export
 from harness.workflows.generating import generate
 from harness.workflows.images import image

@@ -12,7 +12,7 @@ import soundfile
 
 from harness import api
 from harness.bundle.rules.tables import PROTOCOLS
-from harness.workflows import preparing
+from harness.inputs import lemas_folders
 from tests.support import piper_speech
 from tests.support.paths import ROOT, SAMPLE, shared
 from tests.support.processes import COMMAND
@@ -108,12 +108,12 @@ def test_the_demo_clips_are_fetched_and_checked(cli, tmp_path, monkeypatch):
         ("127.0.0.1", 0), functools.partial(http.server.SimpleHTTPRequestHandler, directory=served)
     ) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setattr(preparing, "DEMO_ADDRESS", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(lemas_folders, "DEMO_ADDRESS", f"http://127.0.0.1:{server.server_port}")
         cli("prepare", "lemas-demo", "--out", tmp_path / "a")
         cli("check", "lemas-demo", "--data", tmp_path / "a")
         changed = next(served.glob("lemas-tts/*.wav"))
         changed.write_bytes(b"changed")
         assert changed.name in cli("prepare", "lemas-demo", "--out", tmp_path / "b", code=1).err
-        monkeypatch.setattr(preparing, "DEMO_ADDRESS", f"http://127.0.0.1:{server.server_port}/gone")
+        monkeypatch.setattr(lemas_folders, "DEMO_ADDRESS", f"http://127.0.0.1:{server.server_port}/gone")
         assert "--from" in cli("prepare", "lemas-demo", "--out", tmp_path / "c", code=4).err
         server.shutdown()

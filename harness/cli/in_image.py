@@ -10,10 +10,10 @@ from harness.cli.failures import EXPECTED, as_harness_error, keep_interrupts
 from harness.container.launcher import ERROR_FILE, EXCHANGE, OUTPUT_PREFIX, REQUEST_FILE, launched_by
 from harness.container.relay import SentProgress
 from harness.errors import INTERRUPTED_EXIT_CODE, CheckFailed
+from harness.evaluation.execution import execute
 from harness.evaluation.request import RunRequest
 from harness.installation import code_sha256
 from harness.publishing.bundles import document, load
-from harness.workflows.running import execute
 
 
 def _files_from(job: str) -> Files:

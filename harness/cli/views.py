@@ -8,6 +8,8 @@ from harness.bundle.summary import flag_meaning, standing_lines
 from harness.cli import result_views
 from harness.cli.table import Table
 from harness.cli.terminal import say, say_json, say_tables, say_wrapped
+from harness.evaluation.input_check import InputCheck
+from harness.evaluation.pinning import Pinned
 from harness.evaluation.scored_bundle import ScoredBundle
 from harness.inputs.faults import Fault, Unscorable
 from harness.locating.listed import AbsentFiles
@@ -15,7 +17,6 @@ from harness.models.store.model_store import ModelStore
 from harness.publishing.bundles import Bundle
 from harness.report.generation import generation_runs, settings_text, speed_text
 from harness.report.standing import cell_notes, grouped_standing_lines, standing_sentence, takes_note
-from harness.workflows.checking import InputCheck, Pinned
 from harness.workflows.model_store import StoredModel
 
 _MOST_EXCLUDED = 30

@@ -1,1 +1,1 @@
-"""The steps that `run`, `score`, `check` and `audit` share."""
+"""The steps from a manifest to a bundle, which several commands share."""

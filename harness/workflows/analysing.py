@@ -1,33 +1,33 @@
 """`claims`, `compare` and `explain`."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 
 from harness.analysis import claims as judging
-from harness.analysis.asked_claims import parse_claim, with_its_set
-from harness.analysis.claims import ClaimedList
-from harness.analysis.claims_report import ClaimsReport, arithmetic_report, judged_report
+from harness.analysis.claims_report import ClaimsReport, arithmetic_report
 from harness.analysis.compare import Comparison, compare_sides
 from harness.analysis.differences import Side
 from harness.analysis.explain import SystemExplanation, explain_rows
 from harness.analysis.gate import gate_findings, parse_margins
 from harness.arguments import Names, PathLike, as_list, as_path
-from harness.bundle.manifest import Claim, Manifest
+from harness.bundle.manifest import Claim
 from harness.bundle.names import language_code
 from harness.bundle.provenance import Scale
 from harness.bundle.results import Results
 from harness.bundle.rules import tables
-from harness.bundle.summary import GROUND_TRUTH, standing_lines
-from harness.engine.plan import current_protocol
-from harness.errors import BadInput, CheckFailed, listing
-from harness.evaluation.preflight import read_set_list
-from harness.inputs.checksums import read_checksums
+from harness.bundle.summary import standing_lines
+from harness.errors import BadInput
+from harness.evaluation.claim_checks import (
+    claimed_list,
+    claims_held,
+    claims_inside,
+    claims_reproduced,
+    require_sound_claims,
+)
 from harness.inputs.claims_files import read_claims_file
-from harness.inputs.listed_files import ListedFiles
 from harness.inputs.manifests import read_manifest, shipped_manifests
-from harness.locating.evaluation import Evaluation, evaluation_of
+from harness.locating.evaluation import evaluation_of
 from harness.publishing.bundles import Bundle, BundleLike, load
 from harness.records import Record
 
@@ -59,76 +59,25 @@ def claims(
     asked = as_list(claim)
     if bundle is None and _is_bundle(manifest):
         loaded = load(manifest)
-        return _held(asked, loaded) if asked else _claims_in(loaded)
+        return claims_held(asked, loaded) if asked else claims_inside(loaded)
     if asked or isinstance(manifest, Bundle):
         raise BadInput("Give either one bundle, perhaps with --claim, or a manifest and then a bundle.")
     alone = read_claims_file(as_path(manifest, "The manifest"))
     if alone is not None:
         if bundle is None:
             return arithmetic_report([each for each in alone if isinstance(each, Claim)])
-        return _held(alone, load(bundle))
+        return claims_held(alone, load(bundle))
     file = read_manifest(manifest)
     if bundle is None:
-        _require_sound_claims(file.manifest, manifest, ())
+        require_sound_claims(file.manifest, manifest, ())
         return arithmetic_report(file.manifest.claims)
     loaded = load(bundle)
-    _require_sound_claims(file.manifest, manifest, loaded.provenance.scales)
+    require_sound_claims(file.manifest, manifest, loaded.provenance.scales)
     evaluation = evaluation_of(file, data)
-    lists = {set_name: _claimed_list(evaluation, set_name) for set_name in file.manifest.lists}
+    lists = {set_name: claimed_list(evaluation, set_name) for set_name in file.manifest.lists}
     if not file.is_shipped and judging.agree_on_the_evaluation(file.manifest, loaded, lists):
-        return _held(file.manifest.claims, loaded)
-    return _reproduced(file.manifest, loaded, lists, file.is_shipped)
-
-
-def _require_sound_claims(manifest: Manifest, name: object, metrics_of_the_bundle: Collection[str]) -> None:
-    if faults := list(judging.claim_faults(manifest, metrics_of_the_bundle)):
-        raise BadInput(f"{name}:{listing(faults)}")
-
-
-def _held(asked: Sequence[Claim | str], bundle: Bundle) -> ClaimsReport:
-    parsed = [parse_claim(each, bundle) if isinstance(each, str) else each for each in asked]
-    verdicts = judging.judge_held_claims([with_its_set(each, bundle) for each in parsed], bundle)
-    return judged_report("holds", verdicts, bundle)
-
-
-def _reproduced(
-    manifest: Manifest, bundle: Bundle, lists: Mapping[str | None, ClaimedList], is_shipped: bool
-) -> ClaimsReport:
-    """A shipped manifest's figures for the human recordings say nothing about a bundle that has not scored those."""
-    if is_shipped and GROUND_TRUTH not in bundle.manifest.systems:
-        about_systems = tuple(claim for claim in manifest.claims if claim.system != GROUND_TRUTH)
-        manifest = manifest.model_copy(update={"claims": about_systems})
-    return judged_report("reproduces", judging.judge_published_claims(manifest, bundle, lists), bundle)
-
-
-def _claims_in(bundle: Bundle) -> ClaimsReport:
-    """Those that came with a shipped manifest are other people's numbers."""
-    own = bundle.manifest
-    _require_sound_claims(own, "The bundle's manifest", bundle.provenance.scales)
-    if own.claims and own.name in shipped_manifests():
-        shipped = read_manifest(own.name)
-        if shipped.is_shipped and set(own.claims) <= set(shipped.manifest.claims):
-            lists = dict.fromkeys(shipped.manifest.lists, ClaimedList(None, None, {}))
-            return _reproduced(shipped.manifest.model_copy(update={"claims": own.claims}), bundle, lists, True)
-    return _held(own.claims, bundle)
-
-
-def _claimed_list(evaluation: Evaluation, set_name: str | None) -> ClaimedList:
-    manifest, data = evaluation.manifest, evaluation.data
-    name = manifest.lists[set_name].utterances
-    has_pins = evaluation.checksums is not None and evaluation.checksums.exists()
-    pinned = read_checksums(evaluation.checksums) if evaluation.checksums and has_pins else {}
-    if not data.locate(name).is_file():
-        return ClaimedList(None, pinned.get(name), {})
-    protocol = tables.PROTOCOLS[current_protocol(manifest.protocol)]
-    utterances = read_set_list(manifest, set_name, data.locate(name), protocol)
-    if pinned.get(name, utterances.sha256) != utterances.sha256:
-        raise CheckFailed(f"{data.locate(name)} is not the list that {evaluation.checksums} pins. Restore it.")
-    files, prompts = ListedFiles(data.locate(name), data), {}
-    for entry in utterances.entries if pinned else ():
-        with suppress(KeyError):
-            prompts[entry.utterance.id] = pinned[files.find(entry.paths["prompt"]).path]
-    return ClaimedList(utterances.listed, pinned.get(name), prompts)
+        return claims_held(file.manifest.claims, loaded)
+    return claims_reproduced(file.manifest, loaded, lists, file.is_shipped)
 
 
 Compared = BundleLike | tuple[BundleLike, str]

@@ -1,17 +1,12 @@
 """Scoring from a training loop or a notebook, with models that stay loaded."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from harness.arguments import Names, PathLike
 from harness.bundle.manifest import ExclusionIndex
-from harness.bundle.results import Cell
-from harness.bundle.rows import Row
 from harness.bundle.rules.copies import with_copy_flags
 from harness.bundle.rules.intervals import CURRENT_INTERVALS, INTERVALS
 from harness.bundle.rules.tables import PROTOCOLS
@@ -20,8 +15,10 @@ from harness.engine.executor import Executor, ExecutorOptions
 from harness.engine.plan import choose_models, current_protocol, make_plan, require_languages
 from harness.engine.scoring import score_rows
 from harness.errors import BadInput
+from harness.evaluation.execution import execute_on
 from harness.evaluation.preflight import preflight
 from harness.evaluation.request import RunRequest, Selection
+from harness.evaluation.scores import Scores
 from harness.inputs.arrays import Audio, FilesInMemory
 from harness.inputs.batches import clips_of, given_clips, one_for_each
 from harness.inputs.dataset import UnscoredRow, with_lossy_copies_marked
@@ -34,40 +31,7 @@ from harness.models.store.choices import Model, ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.progress import QUIET, Progress
 from harness.publishing.bundles import Bundle, save
-from harness.workflows.running import DEFAULT_SYSTEM, execute_on
-
-
-@dataclass(frozen=True)
-class Scores:
-    rows: list[Row]  # In the order given; a row's ID is its position.
-    cells: list[Cell]
-    metrics: list[str]  # In the order in which they were named.
-
-    @property
-    def arrays(self) -> dict[str, NDArray[np.float64]]:
-        """For each metric, every row's score, with NaN for a row that is excluded."""
-        return {metric: np.array([row.scores.get(metric, math.nan) for row in self.rows]) for metric in self.metrics}
-
-    @property
-    def totals(self) -> dict[str, float]:
-        """Plain numbers for a logger: `wer`, `wer_scored`, `wer_excluded`, and with several languages `wer_en`."""
-        totals: dict[str, float] = {}
-        for metric in self.metrics:
-            cells = [cell for cell in self.cells if cell.metric == metric]
-            values = [math.nan if cell.value is None else cell.value for cell in cells]
-            scored = sum(row.counts_toward(metric) for row in self.rows)
-            totals[metric] = values[-1] if values else math.nan
-            totals[f"{metric}_scored"] = scored
-            totals[f"{metric}_excluded"] = len(self.rows) - scored
-            for cell, value in zip(cells[:-1], values, strict=False):  # With several languages, the average is last.
-                totals[f"{metric}_{cell.language}"] = value
-        return totals
-
-    def value(self, metric: str) -> float | None:
-        """The total over all languages. None if no row could be scored."""
-        if totals := [cell.value for cell in self.cells if cell.metric == metric]:
-            return totals[-1]
-        raise BadInput(f"{metric} was not scored. Name it in `metrics`, and give the audio that it needs.")
+from harness.workflows.running import DEFAULT_SYSTEM
 
 
 class Evaluator:

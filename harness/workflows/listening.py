@@ -5,13 +5,13 @@ from pathlib import Path
 from harness.arguments import Names, PathLike, as_path
 from harness.bundle.manifest import ExclusionIndex
 from harness.errors import listing
+from harness.evaluation.input_check import checked_inputs
 from harness.evaluation.preflight import preflight
 from harness.evaluation.request import Selection
 from harness.locating.evaluation import open_evaluation
 from harness.progress import QUIET, Progress
 from harness.report.listening import PAGE, listening_files
 from harness.report.listening_design import RATINGS_A_TRIAL, parse_options, plan_test
-from harness.workflows.checking import checked_inputs
 from harness.writing import write_empty_folder
 
 
