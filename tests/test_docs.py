@@ -137,6 +137,11 @@ def test_every_help_has_an_example_that_parses(cli, words):
     assert_parses(example)
 
 
+def test_help_lists_every_command_once(cli):
+    listed = re.findall(r"^  ([a-z]+)  ", cli("--help").out, re.MULTILINE)
+    assert sorted(listed) == sorted(COMMAND.commands)
+
+
 def test_every_command_in_the_docs_parses_and_every_link_leads_somewhere():
     for path in PAGES:
         text = path.read_text("utf-8")

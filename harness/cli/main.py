@@ -10,8 +10,10 @@ from typer import Exit, Option, Typer
 from harness import __version__
 from harness.cli import generating, importing, reading, scoring, setting_up, trust
 from harness.cli.failures import EXPECTED, as_harness_error, keep_interrupts
+from harness.cli.help import GroupedCommands
 
 app = Typer(
+    cls=GroupedCommands,
     help="Score synthetic speech by published protocols, into bundles that anyone can check.",
     epilog="Example: speech-harness score meta.lst outputs --language en --out results\n\n"
     "Exit codes: 0 done; 1 a check failed; 2 bad usage or input; 3 incomplete; 4 something is out of reach.",

@@ -25,7 +25,7 @@ Found = Annotated[
     list[str] | None,
     Option("--system", metavar="NAME[=FOLDER]", help="Only this system, and where its audio is; repeatable."),
 ]
-Sets = Annotated[str | None, Option("--sets", metavar="en,zh", help="Only these of the manifest's sets.")]
+Sets = Annotated[str | None, Option("--sets", "--set", metavar="en,zh", help="Only these of the manifest's sets.")]
 Columns = Annotated[
     str | None, Option("--columns", metavar="id=A,text=B,prompt=C", help="What the list calls our columns.")
 ]
@@ -34,7 +34,7 @@ ListFormat = Annotated[
 ]
 Language = Annotated[str | None, Option("--language", metavar="en", help="For rows that name none.")]
 Models = Annotated[str, Option("--models", metavar="official|small", help="Small models are not comparable.")]
-Metrics = Annotated[str | None, Option("--metrics", metavar="wer,sim", help="In place of the protocol's metrics.")]
+Metrics = Annotated[str | None, Option("--metrics", "--metric", metavar="wer,sim", help="In place of the protocol's metrics.")]
 Model = Annotated[
     list[str] | None,
     Option("--model", metavar="ROLE=NAME[@PATH]", help="Another pin, your own weights for it, or asr=hf:OWNER/NAME."),

@@ -67,7 +67,7 @@ def compare(
 
 @commands.command(epilog="Example: speech-harness rank results --metric sim")
 def rank(
-    bundles: Annotated[list[Path], Argument(metavar="BUNDLE...", help="One or more bundles, as folders or zips.")],
+    bundles: Annotated[list[Path], Argument(metavar="BUNDLE", help="One or more bundles, as folders or zips.")],
     metric: Annotated[
         str | None, Option("--metric", metavar="NAME", help="The metric that gives the order.  [default: the first]")
     ] = None,
@@ -133,7 +133,7 @@ def explain(
 
 @commands.command(epilog="Example: speech-harness export results --format latex")
 def export(
-    bundles: Annotated[list[Path], Argument(metavar="BUNDLE...", help="Several go into one table.")],
+    bundles: Annotated[list[Path], Argument(metavar="BUNDLE", help="Several go into one table.")],
     form: Annotated[
         str,
         Option("--format", metavar="FORMAT", help="zip, markdown, latex, csv, rows-csv, methods, html or seed-tts."),

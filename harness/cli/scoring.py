@@ -171,7 +171,7 @@ def pin(manifest: o.Manifest, data: o.Data = None, as_json: o.Json = False) -> N
 
 @commands.command(epilog="Example: speech-harness merge part-1 part-2 --out results")
 def merge(
-    shards: Annotated[list[Path], Argument(metavar="BUNDLE...", help="Shards, or whole bundles.")],
+    shards: Annotated[list[Path], Argument(metavar="BUNDLE", help="Shards, or whole bundles.")],
     out: o.Out,
     force: o.Force = False,
     verbose: o.Verbose = False,

@@ -26,7 +26,7 @@ def list_(as_json: o.Json = False) -> None:
 
 @model_commands.command(epilog="Example: speech-harness models fetch whisper-large-v3 --from downloads")
 def fetch(
-    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help=_NAMES_HELP)] = None,
+    names: Annotated[list[str] | None, Argument(metavar="NAME", help=_NAMES_HELP)] = None,
     folder: From = None,
     as_json: o.Json = False,
 ) -> None:
@@ -41,7 +41,7 @@ def fetch(
 
 @model_commands.command(epilog="Example: speech-harness models verify")
 def verify(
-    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help=_NAMES_HELP)] = None, as_json: o.Json = False
+    names: Annotated[list[str] | None, Argument(metavar="NAME", help=_NAMES_HELP)] = None, as_json: o.Json = False
 ) -> None:
     """Hash stored models against their pins."""
     from harness.cli.bars import Bars
