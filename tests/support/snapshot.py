@@ -40,6 +40,9 @@ def snapshot():
         entries[f"text rule {name}"] = sha256_json(
             [rule(text, unit) for text in TEXTS for unit in ("word", "character")]
         )
-    for name in ("punctuation", "omnivoice_deleted", "omnivoice_spaced"):
-        entries[f"code points {name}"] = sha256_file(tables.TABLES / f"{name}.txt")
+    for name, script in tables.ALL_SCRIPTS.items():
+        entries[f"script {name}"] = script
+    for path in sorted(tables.TABLES.glob("*.txt")):
+        if path.stem != "viewers":
+            entries[f"code points {path.stem}"] = sha256_file(path)
     return entries
