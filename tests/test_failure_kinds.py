@@ -25,6 +25,11 @@ def kind(heard, text=TEXT, seconds=4.0, **fields):
         ("The harbour", "cut short"),
         ("The harbour master counted twenty well-known both", "cut short"),
         ("The harbour master before the storm arrived.", "skipped words"),
+        ("The harbour master storm arrived.", "skipped words"),
+        (
+            "The harbour master counted twenty well-known boats, aunt 20 well-known boats before the storm arrived.",
+            "repeated words",
+        ),
         ("counted twenty well-known boats before the storm arrived.", "skipped words"),
         (
             "The harbour master counted master counted twenty well-known boats before the storm arrived.",

@@ -7,6 +7,7 @@ A row has one kind, the first that fits. No total, standing or verdict depends o
 from collections import Counter
 from collections.abc import Sequence
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from harness.bundle.provenance import Provenance
@@ -41,7 +42,8 @@ _SILENT_FLAGS = frozenset({"silent-audio", "no-speech-audio"})
 _PROMPT_FLAGS = frozenset({"same-as-prompt", "contains-prompt"})
 _PAUSE_FLAGS = frozenset({"padded-audio", "long-pause-audio"})
 
-_LEAST_EXPLAINED = 0.6  # The share of the missing or extra tokens that an explanation has to account for.
+_LEAST_REPEATED = 0.35  # The share of the extra letters that must be repeats. Recognisers garble where a repeat starts.
+_LEAST_EXPLAINED = 0.6  # The share of the extra tokens that an explanation has to account for.
 _LEAST_LETTERS = 6  # A recogniser alone often drops or adds a short word.
 _LEAST_CHARACTERS = 2  # The same, in a language that is counted by character.
 
@@ -78,11 +80,12 @@ def kind_of_failure(row: Row, provenance: Provenance) -> str | None:
         if _differs_only_in_writing(neutral_reference, neutral_words(row.transcript, row.language, rules)):
             return SPELLING_ONLY
     least = _LEAST_CHARACTERS if rules.unit == "character" else _LEAST_LETTERS
+    run = 2 if rules.unit == "character" else 4  # So many letters in a row seldom recur by chance.
     extra_letters = _letters(hypothesis) - _letters(reference)
     if len(hypothesis) > len(reference) and extra_letters >= least:
-        return _kind_of_surplus(reference, hypothesis, has_prompt="prompt" in row.inputs)
+        return _kind_of_surplus(reference, hypothesis, run, has_prompt="prompt" in row.inputs)
     if len(hypothesis) < len(reference) and -extra_letters >= least:
-        return _kind_of_shortfall(reference, hypothesis, was_heard_in_part="cut-at-30s" in row.flags)
+        return _kind_of_shortfall(reference, hypothesis, run, was_heard_in_part="cut-at-30s" in row.flags)
     return OTHER
 
 
@@ -138,16 +141,15 @@ def _is_written_otherwise(written: str, heard: str) -> bool:
     return number.isdecimal() and has_no_digits and 0 < len(words) <= 10 * len(number)
 
 
-def _kind_of_surplus(reference: Tokens, hypothesis: Tokens, has_prompt: bool) -> str:
+def _kind_of_surplus(reference: Tokens, hypothesis: Tokens, run: int, has_prompt: bool) -> str:
     """The transcript is longer than the text. Where do the extra words lie, and are they the text's own?"""
     surplus = len(hypothesis) - len(reference)
     errors = _distance(reference, hypothesis)
-    extra = Counter(hypothesis) - Counter(reference)
-    from_the_text = sum(count for token, count in extra.items() if token in reference)
     gained_without_start = errors - _distance(reference, hypothesis[surplus:])
     gained_without_end = errors - _distance(reference, hypothesis[:-surplus])
 
-    if from_the_text >= _LEAST_EXPLAINED * surplus:
+    extra_letters = _letters(hypothesis) - _letters(reference)
+    if _letters_said_again(reference, hypothesis, run) >= _LEAST_REPEATED * extra_letters:
         return RUNAWAY if surplus > len(reference) else REPEATED_WORDS
     if has_prompt and surplus >= 2 and gained_without_start >= _LEAST_EXPLAINED * surplus:
         return LEAKED_PROMPT
@@ -155,12 +157,25 @@ def _kind_of_surplus(reference: Tokens, hypothesis: Tokens, has_prompt: bool) ->
     return RUNAWAY if goes_on_after_the_text or surplus > len(reference) else OTHER
 
 
-def _kind_of_shortfall(reference: Tokens, hypothesis: Tokens, was_heard_in_part: bool) -> str:
-    """The transcript is shorter than the text. Do its errors go if the text stops where the transcript does?"""
-    shortfall = len(reference) - len(hypothesis)
-    errors = _distance(reference, hypothesis)
-    gained_without_end = errors - _distance(reference[:-shortfall], hypothesis)
-    if gained_without_end >= _LEAST_EXPLAINED * shortfall:
-        return OTHER if was_heard_in_part else CUT_SHORT  # A recogniser that stops at 30 s is no fault of the system.
-    is_mostly_omissions = 3 * shortfall >= errors
-    return SKIPPED_WORDS if is_mostly_omissions else OTHER
+def _letters_said_again(reference: Tokens, hypothesis: Tokens, run: int) -> int:
+    """How many runs of letters the transcript repeats beyond the text. A misheard word can be repeated too."""
+
+    def runs_in(tokens: Tokens) -> Counter[str]:
+        letters = "".join(tokens)
+        return Counter(letters[start : start + run] for start in range(len(letters) - run + 1))
+
+    written = runs_in(reference)
+    return sum(max(count - max(written[letters], 1), 0) for letters, count in runs_in(hypothesis).items())
+
+
+def _kind_of_shortfall(reference: Tokens, hypothesis: Tokens, run: int, was_heard_in_part: bool) -> str:
+    """The transcript is shorter than the text. Does it end as the text ends, or as the text would if cut off there?"""
+    written = "".join(reference)
+    heard = "".join(hypothesis)
+    if 3 * (len(written) - len(heard)) < Levenshtein.distance(written, heard):
+        return OTHER  # Most of its errors are not omissions.
+    ending = heard[-2 * run :]
+    around_the_cut = written[max(len(heard) - 4 * run, 0) : min(len(heard) + run, len(written) - run)]
+    if fuzz.ratio(ending, written[-len(ending) :]) > fuzz.partial_ratio(ending, around_the_cut):
+        return SKIPPED_WORDS
+    return OTHER if was_heard_in_part else CUT_SHORT  # A recogniser that stops at 30 s is no fault of the system.
