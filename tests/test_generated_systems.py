@@ -179,3 +179,9 @@ def test_the_speed_is_in_the_table_and_the_methods_as_the_authors_own(original, 
     assert f"own measurement, it had a real-time factor (RTF) {median} (median; 95th" in methods
     assert "over 6 rows, concurrency 1" in methods
     assert "the seed 7 and the options nfe 32." in methods
+
+
+def test_compare_names_the_recorded_settings_that_differ(paper, bundle):
+    api.generate(paper, paper.with_name("fewer"), python=speak, seed=7, options={"nfe": 4}, probe=False)
+    other = api.run(paper, systems="ours=fewer", **SIM)
+    assert api.compare(bundle, other).differs["generation, on the authors' word"] == ["nfe: 32 against 4"]

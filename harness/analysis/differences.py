@@ -108,13 +108,26 @@ def _facts(side: Side) -> dict[str, dict[str, str]]:
     }
 
 
+def _how_generated(side: Side) -> dict[str, str]:
+    """What the manifest states, and what `generate` recorded."""
+    stated = dict(side.contents.manifest.generation.get(side.system, {}))
+    recorded: dict[str, dict[str, None]] = {}
+    for each in side.contents.generations:
+        if each.system == side.system:
+            settings = each.generation.settings
+            for name, value in {"system": settings.system, "seed": settings.seed, **settings.options}.items():
+                recorded.setdefault(name, {})[str(value)] = None
+    return stated | {name: " and ".join(values) for name, values in recorded.items()}
+
+
 def recipe_differences(a: Side, b: Side) -> dict[str, list[str]]:
     ours, theirs = _facts(a), _facts(b)
     differences = {}
     for kind in ours:
         shared = [name for name in ours[kind] if theirs[kind].get(name, ours[kind][name]) != ours[kind][name]]
         differences[kind] = [f"{name}: {ours[kind][name]} against {theirs[kind][name]}" for name in shared]
-    made_a, made_b = (side.contents.manifest.generation.get(side.system, {}) for side in (a, b))
+    made_a = _how_generated(a)
+    made_b = _how_generated(b)
     differences["generation, on the authors' word"] = [
         f"{name}: {made_a.get(name, 'not stated')} against {made_b.get(name, 'not stated')}"
         for name in made_a | made_b
