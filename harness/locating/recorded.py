@@ -26,6 +26,8 @@ from harness.locating.systems import folders_in_set
 NOT_FOUND = Path(os.devnull, "not found")
 """The location of a file that has no place where it should lie."""
 
+_ROWS_THAT_SHOW_A_PATTERN = 50
+
 
 @dataclass(frozen=True)
 class _Places:
@@ -178,7 +180,7 @@ class RecordedFiles:
 
     def _take_at_recorded_paths(self, key: tuple[str, str | None, int]) -> Take | None:
         votes: Counter[Take] = Counter()
-        for row in self._rows_by_take[key]:
+        for row in self._rows_by_take[key][:_ROWS_THAT_SHOW_A_PATTERN]:
             votes.update(_takes_holding(self._data.locate(row.inputs["audio"].path), row.id))
         for take, _ in votes.most_common(1):
             if os.path.isdir(take.folder) and self._data.name_of(take.folder) is not None:  # noqa: PTH112
