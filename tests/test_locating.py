@@ -169,7 +169,7 @@ def test_a_bad_file_is_named_where_it_lies_and_the_bundle_does_not_say_where(cli
     (tmp_path / "private/seed7/b.wav").write_bytes(b"")
     monkeypatch.chdir(tmp_path)
     printed = cli("run", work.manifest, "--system=ours=../private/seed*", *SIM_OPTIONS, "--out", "b", code=3)
-    assert "\nprivate/seed7/b.wav " in printed.out
+    assert " private/seed7/b.wav: empty-audio" in printed.out
     assert "take-2" not in printed.out
     assert "ours has 2 takes: seed0, seed7" in printed.err
     assert b"private" not in b"".join(api.load("b").files.values())
