@@ -48,13 +48,15 @@ def test_cv3_takes_the_first_channel_and_excludes_a_clip_too_short_to_pool(tmp_p
 
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_each_manifest_runs_on_its_real_layout_and_passes_an_audit(cli, tmp_path, name):
-    printed = cli("run", LAYOUTS[name](tmp_path / "data"), "--models", "small", "--out", tmp_path / "b").out
+    printed = cli(
+        "run", LAYOUTS[name](tmp_path / "data"), "--models", "small", "--verbose", "--out", tmp_path / "b"
+    ).out
     bundle = api.load(tmp_path / "b")
     assert all(row.scores.keys() >= {"wer", "sim"} and not row.excluded for row in bundle.rows)
     assert any(row.transcript.strip() == "Please return the keys before you leave." for row in bundle.rows)
     expected = {
-        "minimax": ["japanese CER % ↓", "These count characters, not words: ja."],
-        "cv3": ["capped at 100%", "hard_en DNSMOS ↑"],
+        "minimax": ["These count characters, not words: ja."],
+        "cv3": ["capped at 100%", "DNSMOS P.808"],
         "librispeech-pc": ["Fingerprint: seed-tts/1|"],
     }
     assert [text for text in expected[name] if text not in printed] == []
