@@ -53,7 +53,7 @@ def _require_addable(bundles: Mapping[str, Bundle]) -> None:
     for path, bundle in bundles.items():
         if bundle.provenance.imported:
             raise BadInput(f"{path} was imported, so it cannot be merged. `export` and `rank` take several bundles.")
-        if bundle.manifest.ratings or any(cell.against for cell in bundle.results.cells):
+        if bundle.manifest.ratings or bundle.ratings or bundle.listening:
             raise BadInput(f"{path} holds a listening test, so it cannot be merged. Run one manifest with all of it.")
     if len({bool(bundle.manifest.sets) for bundle in bundles.values()}) > 1:
         raise BadInput("Some of the bundles have named sets and some have one list. Score all with the same manifest.")
