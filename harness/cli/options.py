@@ -34,7 +34,9 @@ ListFormat = Annotated[
 ]
 Language = Annotated[str | None, Option("--language", metavar="en", help="For rows that name none.")]
 Models = Annotated[str, Option("--models", metavar="official|small", help="Small models are not comparable.")]
-Metrics = Annotated[str | None, Option("--metrics", "--metric", metavar="wer,sim", help="In place of the protocol's metrics.")]
+Metrics = Annotated[
+    str | None, Option("--metrics", "--metric", metavar="wer,sim", help="In place of the protocol's metrics.")
+]
 Model = Annotated[
     list[str] | None,
     Option("--model", metavar="ROLE=NAME[@PATH]", help="Another pin, your own weights for it, or asr=hf:OWNER/NAME."),

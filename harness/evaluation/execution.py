@@ -46,7 +46,7 @@ def execute_on(
     evaluation, manifest = request.evaluation, request.evaluation.manifest
     for line in describe_takes(found.takes):
         progress.note(line)
-    unscored, rated = checked_inputs(evaluation, found, progress)
+    unscored, rated = checked_inputs(evaluation, found, progress, cache=request.executor.cache)
     sets = [with_neighbouring_audio(test_set, found.neighbours) for test_set in found.sets]
     answers = rated.answers_about(unscored, progress)
     answers.require_own_names(list(found.plan.scales))

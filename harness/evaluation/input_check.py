@@ -13,7 +13,7 @@ from harness.errors import CheckFailed, listing
 from harness.evaluation.generation import generation_mismatches
 from harness.evaluation.preflight import Preflight, checksum_mismatches
 from harness.inputs.data_folder import DataFolder
-from harness.inputs.dataset import LocatedRow, UnscoredRow, inspect_rows, without_scores
+from harness.inputs.dataset import LocatedRow, UnscoredRow, inspect_rows, inspect_rows_with_cache, without_scores
 from harness.inputs.input_files import InputFile
 from harness.inputs.ratings import RatingsFiles
 from harness.locating.evaluation import Evaluation
@@ -46,10 +46,11 @@ class InputCheck(Record):
 
 
 def checked_inputs(
-    evaluation: Evaluation, found: Preflight, progress: Progress, with_ratings: bool = True
+    evaluation: Evaluation, found: Preflight, progress: Progress, with_ratings: bool = True, cache: bool = True
 ) -> tuple[list[UnscoredRow], RatingsFiles]:
     """Raises unless every input is the one that was pinned, and that was generated."""
-    rows = inspect_rows(found.located, progress)
+    inspect = inspect_rows_with_cache if cache else inspect_rows
+    rows = inspect(found.located, progress)
     rated = RatingsFiles.read(evaluation.manifest.ratings if with_ratings else (), evaluation.data)
     if faults := checksum_mismatches(evaluation, found, rows, rated):
         raise CheckFailed(
@@ -65,7 +66,7 @@ def checked_inputs(
 
 
 def check_inputs(evaluation: Evaluation, found: Preflight, progress: Progress) -> InputCheck:
-    rows = inspect_rows(found.located, progress)
+    rows = inspect_rows_with_cache(found.located, progress)
     bare = with_copy_flags([without_scores(row) for row in rows])
     rated = RatingsFiles.read(evaluation.manifest.ratings, evaluation.data)
     mismatches = checksum_mismatches(evaluation, found, rows, rated) + generation_mismatches(found.takes, rows)

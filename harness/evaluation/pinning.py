@@ -8,7 +8,7 @@ from harness.evaluation.preflight import input_hashes, preflight
 from harness.evaluation.request import Selection
 from harness.files import format_checksums
 from harness.inputs.checksums import read_checksums
-from harness.inputs.dataset import inspect_rows
+from harness.inputs.dataset import inspect_rows_with_cache
 from harness.inputs.manifests import ManifestFile, require_fitting_size
 from harness.inputs.ratings import RatingsFiles
 from harness.locating.evaluation import Evaluation
@@ -29,7 +29,7 @@ class Pinned(Record):
 def pin_inputs(file: ManifestFile, evaluation: Evaluation, progress: Progress) -> Pinned:
     found = preflight(evaluation, Selection(), progress, every_file=True, with_models=False)
     rated = RatingsFiles.read(evaluation.manifest.ratings, evaluation.data)
-    hashes, _ = input_hashes(evaluation, found, inspect_rows(found.located, progress), rated)
+    hashes, _ = input_hashes(evaluation, found, inspect_rows_with_cache(found.located, progress), rated)
     present = {path: digest for path, digest in hashes.items() if digest}
     path = evaluation.checksums or file.path.with_name(_DEFAULT_CHECKSUMS)
     if evaluation.checksums is None and path.exists():  # It may be another manifest's.

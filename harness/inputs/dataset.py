@@ -15,6 +15,7 @@ from harness.inputs.copies import likely_stretch, likeness
 from harness.inputs.data_folder import composed
 from harness.inputs.faults import Fault
 from harness.inputs.input_files import AUDIO_KINDS, InputFile, inspect_file
+from harness.inputs.inspection_cache import InspectionCache
 from harness.inputs.listed_files import FileRef
 from harness.inputs.system_folders import ID, Listings, Take
 from harness.inputs.utterances import Entry, Utterance
@@ -99,13 +100,29 @@ def generated_files(
     return every
 
 
-def inspect_rows(located: Iterable[LocatedRow], progress: Progress) -> list[UnscoredRow]:
+def inspect_rows_with_cache(located: Iterable[LocatedRow], progress: Progress) -> list[UnscoredRow]:
+    """Hashes every file, and decodes only those that are new. An audit must decode them all."""
+    with InspectionCache() as cache:
+        return inspect_rows(located, progress, cache)
+
+
+def inspect_rows(
+    located: Iterable[LocatedRow], progress: Progress, cache: InspectionCache | None = None
+) -> list[UnscoredRow]:
     """Hash and decode each distinct file once."""
     located = list(located)
     wanted = {(ref.location, kind in AUDIO_KINDS): ref.path for row in located for kind, ref in row.files.items()}
 
     def inspect(key: tuple[Path, bool]) -> InputFile:
-        return inspect_file(wanted[key], *key)
+        return cache.inspect(wanted[key], *key) if cache else inspect_file(wanted[key], *key)
+
+    def marked(row: UnscoredRow) -> UnscoredRow:
+        if cache is None:
+            return with_lossy_copies_marked(row)
+        hashes = " ".join(f"{kind}={file.sha256}" for kind, file in row.files.items())
+        key = f"{hashes} edit={row.utterance.source_text is not None}"
+        flags = cache.flags(key, lambda: with_lossy_copies_marked(row).copy_flags)
+        return replace(row, copy_flags=flags) if flags else row
 
     inspected = dict(zip(wanted, _in_threads(inspect, list(wanted), "Checking inputs", progress), strict=True))
     rows = []
@@ -117,7 +134,7 @@ def inspect_rows(located: Iterable[LocatedRow], progress: Progress) -> list[Unsc
                 file = InputFile(ref.path, ref.location, fault=Fault.MISSING)
             files[kind] = file if file.path == ref.path else replace(file, path=ref.path)
         rows.append(UnscoredRow(row.system, row.utterance, files, row.set, row.take, row.recording, row.columns))
-    return _in_threads(with_lossy_copies_marked, rows, "Looking for copies", progress)
+    return _in_threads(marked, rows, "Looking for copies", progress)
 
 
 def with_lossy_copies_marked(row: UnscoredRow) -> UnscoredRow:
