@@ -22,6 +22,9 @@ def test_an_honest_zip_passes_and_the_record_can_be_signed(cli, scored, signed, 
     assert (record["outcome"], record["bundle_id"], record["rescored"]) == ("passed", scored.bundle.id, 3)
     assert f"Seed {record['seed']}" in printed.err
     assert "cannot rule out" in printed.out
+    assert printed.out.startswith("Passed")
+    assert len(printed.out.splitlines()) <= 15
+    assert max(map(len, printed.out.splitlines())) <= 100
     cli("sign", tmp_path / "audit", "--key", key)
     assert scored.bundle.id in cli("verify", tmp_path / "audit", "--key", key.with_suffix(".pub")).out
 
@@ -149,7 +152,7 @@ def test_the_record_of_a_failed_audit_does_not_pass_and_cannot_be_reworded(cli, 
     cli("sign", tmp_path / "audit", "--key", key)
     printed = cli("verify", tmp_path / "audit", code=1).out
     assert "Passed" not in printed
-    assert printed.splitlines()[-1] == "The record is intact, and the audit that it records FAILED."
+    assert printed.splitlines()[1] == "The record is intact, and the audit that it records FAILED."
     reworded = resealed(
         read_archive(tmp_path / "audit"), tmp_path / "b", key, audit=lambda a: a.update(outcome="passed")
     )

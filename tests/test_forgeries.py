@@ -176,7 +176,7 @@ def test_a_bundle_of_format_2_opens_whole_and_gets_todays_standing(cli, known_ro
     )
     printed = cli("verify", path).out
     assert "Status: complete, not comparable." in printed
-    assert printed.splitlines()[-1].startswith("Passed, except results.json and report.html")
+    assert printed.splitlines()[1].startswith("Passed, except results.json and report.html")
     assert not api.load(path).results.comparable
 
 

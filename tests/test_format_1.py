@@ -31,7 +31,7 @@ def laid_out(tmp_path_factory):
 @pytest.mark.parametrize("name", BUNDLES)
 def test_it_verifies_but_for_its_report_and_prints_its_own_fingerprint(cli, name):
     key = FIXTURES / ("fixture.pub" if name == "bundle" else "protocols.pub")
-    printed = cli("verify", fixture(name), "--key", key).out
+    printed = cli("verify", fixture(name), "--key", key, "--verbose").out
     assert json.loads(stored(name, "results.json"))["fingerprint"] in printed
     assert printed.splitlines()[-1].startswith("Passed, except report.html, which was not checked")
 

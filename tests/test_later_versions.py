@@ -90,14 +90,14 @@ CHANGES = [
 def test_an_earlier_bundle_still_verifies_and_a_later_one_needs_a_newer_version(cli, tmp_path, change):
     later, earlier = Later(tmp_path / "code"), made_up(ROWS, tmp_path / "earlier")
     unknown = change(later)
-    printed = later.python("-m", "harness", "verify", tmp_path / "earlier")
+    printed = later.python("-m", "harness", "verify", tmp_path / "earlier", "--verbose")
     assert "Passed: it is intact" in printed
     assert f"Fingerprint: {earlier.results.fingerprint}" in printed
     assert ("has since been corrected: a hash was wrong" in printed) == (change is corrected_pin)
     assert "Passed, except" in later.python("-m", "harness", "verify", FIXTURES / "official-lemas.zip")
 
     newer = later.bundle()
-    printed = cli("verify", newer, code=4).out
+    printed = cli("verify", newer, "--verbose", code=4).out
     assert unknown in printed
     assert "needs a newer version" in printed
     assert "FAILED" not in printed
@@ -148,7 +148,7 @@ def test_a_later_part_hides_no_forgery_that_can_still_be_found(key, tmp_path, ch
 
 def test_a_later_format_has_its_checksums_and_signatures_checked(cli, key, tmp_path):
     path = resealed(made_up(ROWS), tmp_path / "b", key, provenance=lambda provenance: provenance.update(format=4))
-    assert "ok           signer" in cli("verify", path, "--key", key.with_suffix(".pub"), code=4).out
+    assert "ok           signer" in cli("verify", path, "--key", key.with_suffix(".pub"), "--verbose", code=4).out
     with pytest.raises(api.NeedsNewerVersion):
         api.load(path)
     (path / "rows.jsonl").write_text("changed")

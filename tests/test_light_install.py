@@ -33,7 +33,8 @@ def test_make_verify_installs_little_and_every_reading_command_works_there(clone
     light = clone / ".venv-verify"
     harness = light / "bin" / "speech-harness"
     (clone / "old.zip").write_bytes((FIXTURES / "seed-tts.zip").read_bytes())
-    advice = output_of("env", "PATH=/usr/bin:/bin", harness, "verify", "old.zip", cwd=clone).rpartition("run: ")[2]
+    advice = output_of("env", "PATH=/usr/bin:/bin", harness, "verify", "old.zip", cwd=clone)
+    advice = advice.partition("run:\n")[2].splitlines()[0]
     assert "old.html" in output_of("env", "PATH=/usr/bin:/bin", "sh", "-c", advice, cwd=clone)
     assert "matches the bundle" in output_of(harness, "claims", bundle)
     assert "no difference shown" in output_of(harness, "compare", f"{bundle}:a", f"{bundle}:b")

@@ -74,7 +74,7 @@ def test_an_honest_bundle_passes_on_fresh_seeds_and_the_auditors_own_files(made,
 def test_picked_audio_fails_and_the_record_says_so(audit, cli, tmp_path):
     printed = audit("picked", "--python", SYSTEM, "--option", "nfe=32", "--out", tmp_path / "a", code=1).out
     assert "FAILED: the bundle's scores for picked are better than the system that you supplied gives." in printed
-    assert "generated again by the auditor's own system" in cli("verify", tmp_path / "a", code=1).out
+    assert "generated again by the auditor's own system" in " ".join(cli("verify", tmp_path / "a", code=1).out.split())
     written = (tmp_path / "a" / "audit.json").read_text()
     assert str(SAMPLE.parent) not in written
     record = json.loads(written)
@@ -108,7 +108,11 @@ def test_a_gap_under_other_options_is_inconclusive_and_the_recorded_ones_are_not
 
 
 def test_a_gap_without_a_record_is_inconclusive_unless_it_is_within_the_margin(audit):
-    assert "but the bundle has no generation record" in audit("unrecorded", "--python", SYSTEM, code=3).out
+    printed = audit("unrecorded", "--python", SYSTEM, code=3).out
+    assert printed.startswith("Inconclusive")
+    assert "but the bundle has no generation record" in " ".join(printed.split())
+    assert len(printed.splitlines()) <= 15
+    assert max(map(len, printed.splitlines())) <= 100
     assert "Passed" in audit("unrecorded", "--python", SYSTEM, "--margin", "wer=200").out
 
 

@@ -21,6 +21,12 @@ class AuditedList(Record):
     rows: int
     known_list: str | None
 
+    def description(self, with_hash: bool) -> str:
+        what = f"{self.known_list or 'not a recognised list'}, {self.rows:,} rows"
+        if with_hash:
+            what += f", SHA-256 {self.sha256}"
+        return f"List: {self.file}, named by {self.named_by} ({what})."
+
 
 class RowFinding(Record):
     system: str
@@ -119,11 +125,15 @@ class AuditRecord(Record):
                 f"{self.regeneration.system} were generated again by the auditor's own system, and scored. "
                 "The author's audio was not checked."
             ]
-        for each in self.lists:
-            what = f"{each.known_list or 'not a recognised list'}, {each.rows:,} rows, SHA-256 {each.sha256}"
-            lines.append(f"List: {each.file}, named by {each.named_by} ({what}).")
+        lines += [each.description(with_hash=True) for each in self.lists]
         if self.skipped_systems:
             lines.append(f"These systems were not audited: {', '.join(self.skipped_systems)}.")
+        return lines + self.cautions
+
+    @property
+    def cautions(self) -> list[str]:
+        """What makes the sample less than random."""
+        lines = []
         if self.regeneration and self.seed_by_hand:
             lines.append(f"The seed, {self.seed}, was chosen by hand, so whoever chose it could know the fresh audio.")
         elif self.rescored < self.rows and self.seed_by_hand:

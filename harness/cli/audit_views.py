@@ -1,4 +1,4 @@
-"""How the outcome of `audit` looks in a terminal."""
+"""How the outcome of `audit` looks in a terminal: the verdict, then what went wrong or was not checked."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,71 +9,97 @@ from harness.bundle.regeneration_record import Regeneration
 from harness.bundle.rows import row_name
 from harness.cli import regeneration_views
 from harness.cli.table import Table
-from harness.cli.terminal import say, say_json, say_some, say_tables
+from harness.cli.terminal import say, say_json, say_wrapped
 
-_MOST_LINES = 50
-_LAST_LINES = {
-    "passed": "Passed.",
-    "failed": "FAILED.",
-    "inconclusive": "Inconclusive: nothing was found false, and some things could not be checked.",
-    "stopped early": "Stopped early; no row differed.",
-}
+_MOST_FINDINGS = 5
+_MOST_FINDINGS_IF_VERBOSE = 50
 
 
-def _say_findings(title: str, findings: Sequence[RowFinding]) -> None:
-    if findings:
-        say(f"{title}: {len(findings)}")
-    for finding in findings[:_MOST_LINES]:
-        say(f"  {row_name(finding.system, finding.set, finding.take, finding.id)}: {'; '.join(finding.differences)}")
-        if finding.claimed_transcript is not None or finding.found_transcript is not None:
-            say(f"    claimed: {finding.claimed_transcript or ''}", f"    found:   {finding.found_transcript or ''}")
-    if len(findings) > _MOST_LINES:
-        say(f"  ... and {len(findings) - _MOST_LINES} more; --json gives all")
-
-
-def show_audit(record: AuditRecord, as_json: bool) -> None:
-    scales = record.scales
+def show_audit(record: AuditRecord, as_json: bool, verbose: bool = False) -> None:
     if as_json:
         say_json(record)
         return
-    say(f"Bundle ID: {record.bundle_id} ({record.standing})", *record.summary[1:])
+    most = _MOST_FINDINGS_IF_VERBOSE if verbose else _MOST_FINDINGS
     if record.input_faults:
-        say("Your inputs are not those that the bundle records, so nothing was re-scored:")
-        say_some(record.input_faults)
-        say("FAILED. Check --data; if it is right, the bundle does not describe these files.")
-        return
-    say("No input of yours differs from what the bundle records.")
-    _say_lines("Not checked", record.unchecked)
-    if record.regeneration:
-        _say_regeneration(record, record.regeneration)
-        return
-    _say_lines("What this audit finds that the author's run could not", record.reread)
-    _say_lines("That changes the result, so the audio must be scored again", record.moved_by_rereading)
-    say("")
-    _say_findings("Rows that differ", record.differing)
-    _say_findings("Rows that are inconclusive", record.inconclusive)
-    _say_findings("Rows excused, as your own model ties with the claimed transcript", record.near_ties)
-    say(*(_worth_text(worth, scales[worth.metric]) for worth in record.worth_of_ties))
-    _say_lines("The near-ties favour the author", record.ties_beyond_chance)
-    say_tables([_totals_table(record, scales)])
-    say(*_extent_lines(record, scales))
-    if record.outcome == "passed" and record.skipped_systems:
-        say(f"Passed, except {', '.join(record.skipped_systems)}, which this audit skipped.")
+        say("FAILED: your inputs are not those that the bundle records, so nothing was scored.")
+        _say_lines(None, record.input_faults, most)
+        say("Check --data. If it is right, the bundle does not describe these files.")
+    elif record.regeneration:
+        _say_regeneration(record, record.regeneration, most, verbose)
     else:
-        say(_LAST_LINES[record.outcome])
+        _say_rescoring(record, most, verbose)
+    say_wrapped(*_list_lines(record, verbose), *record.cautions)
+    say_wrapped(f"The bundle's own standing: {record.standing}.")
+    say(f"Bundle ID: {record.bundle_id}")
 
 
-def _say_regeneration(record: AuditRecord, regeneration: Regeneration) -> None:
-    say(*regeneration_views.system_lines(regeneration), "")
-    _say_findings("Rows that could not be tested", record.inconclusive)
-    say_tables([regeneration_views.gap_table(regeneration, record.scales)])
-    say(*regeneration_views.extent_lines(record, regeneration), regeneration_views.verdict(record, regeneration))
+def _say_rescoring(record: AuditRecord, most: int, verbose: bool) -> None:
+    say_wrapped(_verdict(record))
+    _say_findings("Rows that differ", record.differing, most)
+    _say_lines("The near-ties favour the author", record.ties_beyond_chance, most)
+    _say_findings("Rows that could not be checked", record.inconclusive, most)
+    _say_lines("Not checked", record.unchecked, most)
+    _say_lines("What this audit finds that the author's run could not", record.reread, most)
+    _say_lines("That changes the result, so the audio must be scored again", record.moved_by_rereading, most)
+    if verbose:
+        _say_findings("Rows excused, as your own model ties with the claimed transcript", record.near_ties, most)
+    elif record.near_ties:
+        say_wrapped(f"{len(record.near_ties)} row(s) are excused, as your own model ties with the claimed transcript.")
+    say_wrapped(*(_worth_text(worth, record.scales[worth.metric]) for worth in record.worth_of_ties))
+    if record.totals and (verbose or record.differing):
+        say(*_totals_table(record, record.scales).lines())
+    say_wrapped(*_extent_lines(record, verbose))
 
 
-def _say_lines(title: str, lines: Sequence[str]) -> None:
-    if lines:
+def _verdict(record: AuditRecord) -> str:
+    scored = f"{record.rescored:,} of {record.rows:,} rows were scored again"
+    if record.outcome == "failed":
+        return f"FAILED: the audio does not give what the bundle says. {scored}."
+    if record.outcome == "inconclusive":
+        return f"Inconclusive: nothing was found false, and some things could not be checked. {scored}."
+    if record.outcome == "stopped early":
+        return f"Stopped early: {scored}, and no row differed."
+    if record.skipped_systems:
+        return f"Passed, except {', '.join(record.skipped_systems)}, which this audit skipped. {scored}, and match."
+    return f"Passed: your files are those that the bundle records. {scored}, and match."
+
+
+def _say_regeneration(record: AuditRecord, regeneration: Regeneration, most: int, verbose: bool) -> None:
+    say_wrapped(regeneration_views.verdict(record, regeneration))
+    table = regeneration_views.gap_table(regeneration, record.scales, verbose)
+    if table.rows:
+        say(*table.lines())
+        say_wrapped(*regeneration_views.table_notes(regeneration, verbose))
+    _say_findings("Rows that could not be tested", record.inconclusive, most)
+    _say_lines("Not checked", record.unchecked, most)
+    say_wrapped(*regeneration_views.system_lines(regeneration))
+    say_wrapped(*regeneration_views.extent_lines(record, regeneration))
+
+
+def _say_findings(title: str, findings: Sequence[RowFinding], most: int) -> None:
+    if findings:
+        say(f"{title}: {len(findings):,}")
+    for finding in findings[:most]:
+        say(f"  {row_name(finding.system, finding.set, finding.take, finding.id)}: {'; '.join(finding.differences)}")
+        if finding.claimed_transcript != finding.found_transcript:
+            say(f"    claimed: {finding.claimed_transcript or ''}", f"    found:   {finding.found_transcript or ''}")
+    _say_how_many_more(len(findings), most)
+
+
+def _say_lines(title: str | None, lines: Sequence[str], most: int) -> None:
+    if lines and title:
         say(f"{title}:")
-        say_some(lines)
+    say(*(f"  {line}" for line in lines[:most]))
+    _say_how_many_more(len(lines), most)
+
+
+def _say_how_many_more(count: int, most: int) -> None:
+    if count > most:
+        say(f"  ... and {count - most:,} more; --verbose shows up to {_MOST_FINDINGS_IF_VERBOSE}, and --json all")
+
+
+def _list_lines(record: AuditRecord, verbose: bool) -> list[str]:
+    return [each.description(with_hash=verbose) for each in record.lists]
 
 
 def _worth_text(worth: TieWorth, scale: Scale) -> str:
@@ -93,33 +119,34 @@ def _totals_table(record: AuditRecord, scales: Mapping[str, Scale]) -> Table:
     return Table("Totals over the random sample" if record.rescored < record.rows else "Totals", header, rows)
 
 
-def _extent_lines(record: AuditRecord, scales: Mapping[str, Scale]) -> Iterator[str]:
+def _extent_lines(record: AuditRecord, verbose: bool) -> Iterator[str]:
     """How much was checked, and what that cannot show."""
-    tolerances = []
-    for metric, tolerance in record.tolerances.items():
-        tolerances.append(
-            f"{scales[metric].label} within {tolerance:g}" if tolerance else f"{scales[metric].label} exact"
-        )
-    if tolerances:
-        yield f"Tolerances: {', '.join(tolerances)}."
-    yield f"Re-scored {record.rescored} of {record.rows} rows (seed {record.seed})."
-    if record.rescored < record.rows and not record.seed_by_hand:
-        chance = math.floor(record.chance_to_find_one_percent * 1000) / 10
-        yield f"If 1% of the rows were false, this sample would hold one {chance:g}% of the time."
+    if verbose:
+        yield f"Seed: {record.seed}. Tolerances: {_tolerances_text(record)}."
     if record.screen:
         yield from _screen_lines(record.screen)
     if record.rescored < record.rows:
+        if not record.seed_by_hand:
+            chance = math.floor(record.chance_to_find_one_percent * 1000) / 10
+            yield f"If 1% of the rows were false, this sample would hold one {chance:g}% of the time."
         yield "A sample cannot rule out a few false rows, and a few can move a mean. --all can."
     if any(each.known_list for each in record.lists):
-        yield "The prompts are yours as given. They are the benchmark's only if you took them from its own release."
-    yield "This cannot show that a system made the audio, or made it in one try. --regenerate tests that."
+        yield "The prompts are yours as given: the benchmark's only if you took them from its own release."
+    yield "Not checked: whether a system made the audio, and in one try. --regenerate tests that."
+
+
+def _tolerances_text(record: AuditRecord) -> str:
+    parts = []
+    for metric, tolerance in record.tolerances.items():
+        label = record.scales[metric].label
+        parts.append(f"{label} within {tolerance:g}" if tolerance else f"{label} exact")
+    return ", ".join(parts) or "none"
 
 
 def _screen_lines(screen: ScreenRecord) -> Iterator[str]:
     yield (
-        f"The small models screened {screen.screened:,} more rows. "
-        f"The claims of {screen.suspicious:,} looked too good, "
-        f"and {screen.rescored:,} of those were re-scored, the worst first."
+        f"The small models screened {screen.screened:,} more rows. {screen.suspicious:,} looked too good, "
+        f"and {screen.rescored:,} of those were re-scored."
     )
     if screen.weak_languages:
         yield f"The small recogniser is too weak to find hidden failures in: {', '.join(screen.weak_languages)}."

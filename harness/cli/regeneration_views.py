@@ -7,9 +7,11 @@ from harness.bundle.audit_record import AuditRecord
 from harness.bundle.origins import DRIVER_NAMES
 from harness.bundle.provenance import Scale
 from harness.bundle.regeneration_record import DescribedSystem, GapTest, RegeneratedSet, Regeneration
+from harness.bundle.results import AVERAGE
 from harness.cli.table import Table
 
-_HEADER = ["Set", "Language", "Metric", "Rows", "Bundle", "Fresh", "Gap", "95% interval", "p", "Margin", "Could miss"]
+_HEADER = ["Total", "Rows", "Bundle", "Fresh", "Gap", "95% interval", "Margin", "Could miss", "p", "Finding"]
+_FINDINGS = {"better than the system": "gap", "no gap shown": "", "too few rows": "too few rows"}
 
 
 def system_lines(regeneration: Regeneration) -> Iterator[str]:
@@ -35,26 +37,32 @@ def _differences(sets: list[RegeneratedSet]) -> list[str]:
     return list(dict.fromkeys(line for each in sets for line in each.unlike_the_record))
 
 
-def gap_table(regeneration: Regeneration, scales: Mapping[str, Scale]) -> Table:
-    rows = [_gap_row(test, scales[test.metric]) for test in regeneration.tests]
-    notes = []
-    if regeneration.tests:
-        notes = [
-            "Gap: how much better the bundle is than fresh audio. It counts only above the margin and with "
-            f"p at most {regeneration.tests[0].level:.2g}.",
-            "Could miss: a gap of this size is caught about 95% of the time, and a smaller one less often.",
-        ]
-    return Table(f"{regeneration.system} against fresh audio", [*_HEADER, "Finding"], rows, notes)
+def gap_table(regeneration: Regeneration, scales: Mapping[str, Scale], verbose: bool) -> Table:
+    """By default, a language beside an average is shown only if it has a finding."""
+    with_an_average = {(test.set, test.metric) for test in regeneration.tests if test.language == AVERAGE}
+    rows = []
+    for test in regeneration.tests:
+        is_a_part = test.language != AVERAGE and (test.set, test.metric) in with_an_average
+        if verbose or not is_a_part or test.finding != "no gap shown":
+            rows.append(_gap_row(test, scales[test.metric], verbose))
+    return Table("", _HEADER, rows)
 
 
-def _gap_row(test: GapTest, scale: Scale) -> list[str]:
+def _gap_row(test: GapTest, scale: Scale, verbose: bool) -> list[str]:
+    where = " ".join(dict.fromkeys(filter(None, [test.set, test.language, scale.heading])))
     interval = "" if test.low is None else f"{scale.shown(test.low)} to {scale.shown(test.high)}"
     could_miss = "any" if test.could_miss is None else scale.shown(test.could_miss)
     if test.rows_that_differ == 0:
-        could_miss = "no row differs"
-    where = [test.set or "", test.language, scale.heading, str(test.rows)]
+        could_miss = "none differ"
     values = [scale.shown(test.recorded), scale.shown(test.regenerated), scale.shown(test.gap), interval]
-    return [*where, *values, f"{test.p_value:.2g}", scale.shown(test.margin), could_miss, test.finding]
+    p_value = f"{test.p_value:.2g}" if verbose else ""
+    return [where, str(test.rows), *values, scale.shown(test.margin), could_miss, p_value, _FINDINGS[test.finding]]
+
+
+def table_notes(regeneration: Regeneration, verbose: bool) -> Iterator[str]:
+    chance = f"has p at most {regeneration.tests[0].level:.2g}" if verbose else "is beyond chance"
+    yield f"The gap is how much better the bundle is. It counts if it is above the margin and {chance}."
+    yield 'A gap of the size under "Could miss" is caught about 95% of the time, and a smaller one less often.'
 
 
 def extent_lines(record: AuditRecord, regeneration: Regeneration) -> Iterator[str]:

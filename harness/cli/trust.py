@@ -3,18 +3,24 @@
 import getpass
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 from harness.cli import options as o
 from harness.cli import system_options as s
+from harness.cli.failures import EXPECTED, as_harness_error
 from harness.errors import INCOMPLETE_EXIT_CODE, BadInput, CheckFailed, NeedsNewerVersion
+
+if TYPE_CHECKING:
+    from harness.bundle.verification import Verification
 
 commands = Typer()
 
 _PASSPHRASE_VARIABLE = "SPEECH_HARNESS_PASSPHRASE"
+_GRAVEST_FIRST = (CheckFailed.exit_code, BadInput.exit_code, NeedsNewerVersion.exit_code, INCOMPLETE_EXIT_CODE, 0)
 _AUDIT_EXIT_CODES = {
     "passed": 0,
     "failed": CheckFailed.exit_code,
@@ -67,19 +73,63 @@ def sign(
 
 @commands.command(epilog="Example: speech-harness verify results.zip --key my-lab.pub")
 def verify(
-    bundle: o.Bundle,
+    bundles: Annotated[list[Path], Argument(metavar="BUNDLE...", help="Folders or zips; or records of audits.")],
     key: Annotated[list[Path] | None, Option("--key", metavar="NAME.pub", help="Must have signed; repeatable.")] = None,
     as_json: o.Json = False,
+    verbose: o.Verbose = False,
 ) -> None:
     """Check checksums, signatures and arithmetic."""
     from harness.bundle import verification
     from harness.cli.verify_views import show_verification
 
-    found = verification.verify(bundle, key or ())
-    show_verification(found, bundle, as_json)
+    if len(bundles) > 1:
+        raise Exit(_verify_several(bundles, key or (), as_json, verbose))
+    found = verification.verify(bundles[0], key or ())
+    show_verification(found, bundles[0], as_json, verbose)
+    raise Exit(_exit_code_of(found))
+
+
+def _exit_code_of(found: "Verification") -> int:
     if found.outcome == "sound":
-        raise Exit(_AUDIT_EXIT_CODES[found.audit_outcome or "passed"])
-    raise Exit(CheckFailed.exit_code if found.outcome == "failed" else NeedsNewerVersion.exit_code)
+        return _AUDIT_EXIT_CODES[found.audit_outcome or "passed"]
+    return CheckFailed.exit_code if found.outcome == "failed" else NeedsNewerVersion.exit_code
+
+
+def _verify_several(paths: Sequence[Path], keys: Sequence[Path], as_json: bool, verbose: bool) -> int:
+    """One that cannot be read does not stop the rest. Returns the gravest exit code."""
+    from harness.bundle import verification
+    from harness.cli.terminal import say, say_json
+    from harness.cli.verify_views import show_verification
+
+    verification.key_ids(keys)  # A bad key is the fault of no bundle.
+    exit_codes = {}
+    outcomes: list[dict[str, object]] = []
+    for path in dict.fromkeys(paths):
+        if not as_json:
+            say(f"{path}:")
+        try:
+            found = verification.verify(path, keys)
+        except EXPECTED as cause:
+            error = as_harness_error(cause)
+            exit_codes[path] = error.exit_code
+            outcomes.append({"path": path, "error": str(error)})
+            if not as_json:
+                say(*f"Error: {error}".splitlines(), "")
+            continue
+        exit_codes[path] = _exit_code_of(found)
+        if as_json:
+            outcomes.append({"path": path, **found.model_dump(mode="json")})
+        else:
+            show_verification(found, path, False, verbose)
+            say("")
+    not_passed = [str(path) for path, code in exit_codes.items() if code]
+    if as_json:
+        say_json(outcomes)
+    elif not_passed:
+        say(f"{len(not_passed)} of {len(exit_codes)} did not pass: {', '.join(not_passed)}")
+    else:
+        say(f"All {len(exit_codes)} passed.")
+    return min(exit_codes.values(), key=_GRAVEST_FIRST.index)
 
 
 @commands.command(epilog="Example: speech-harness audit results.zip --data audio --out audit")
@@ -122,6 +172,7 @@ def audit(
     container: o.Container = False,
     force: o.Force = False,
     as_json: o.Json = False,
+    verbose: o.Verbose = False,
 ) -> None:
     """Re-score a bundle's rows from the audio, or from your own copy of the system."""
     from harness.cli.audit_views import show_audit
@@ -159,5 +210,5 @@ def audit(
         force=force,
         progress=Bars(),
     )
-    show_audit(record, as_json)
+    show_audit(record, as_json, verbose)
     raise Exit(_AUDIT_EXIT_CODES[record.outcome])

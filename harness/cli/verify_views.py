@@ -14,7 +14,7 @@ from harness.report.standing import grouped_standing_lines
 _LABELS = {"failed": "Not true", NEWER: "Unknown to this version"}
 
 
-def show_verification(verification: Verification, path: Path, as_json: bool, verbose: bool = True) -> None:
+def show_verification(verification: Verification, path: Path, as_json: bool, verbose: bool = False) -> None:
     if as_json:
         say_json(verification)
     elif verbose:
@@ -24,7 +24,11 @@ def show_verification(verification: Verification, path: Path, as_json: bool, ver
 
 
 def _show_the_verdict(verification: Verification, path: Path) -> None:
-    say_wrapped(*_verdict_lines(verification, path))
+    for line in _verdict_lines(verification, path):
+        sentence, run, command = line.partition(" run: ")
+        say_wrapped(sentence + run.rstrip())
+        if command:  # On a line of its own, so that it can be copied.
+            say(f"  {command}")
     for check in verification.checks:
         if check.outcome in _LABELS:
             say_wrapped(f"{_LABELS[check.outcome]} ({check.name}): {check.about}")
