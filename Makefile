@@ -12,6 +12,8 @@ HARNESS := $(BIN)/speech-harness
 LIGHT := .venv-verify
 INSTALL = $(@D)/bin/python -m pip install --quiet --no-deps --disable-pip-version-check
 IN_IMAGE := $(if $(filter no,$(CONTAINER)),,--container)
+LOG := $(patsubst %/,%,$(OUT)).log
+OR_SHOW_LOG = || { cat "$(LOG)"; exit 1; }
 REQUIRE_KEY = $(if $(KEY),@test -f "$(KEY)" || { echo "KEY=$(KEY): no such file. Make one with: $(HARNESS) keygen NAME" >&2; exit 2; })
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
@@ -36,39 +38,42 @@ lint: .venv/dev.installed
 image: .venv/runtime.installed
 	$(HARNESS) image "$(MANIFEST)" --models $(MODELS) $(if $(DATA),--data "$(DATA)")
 
-# `claims` exits with 1 for a finding about the paper, which is this target's output and not its failure.
+# The steps' own tables go to a log beside the bundle, so that the output ends in one table: the paper's.
+# `claims` exits with 1 for a finding about the paper and with 3 for "not comparable". Both are this target's output.
 ifeq ($(strip $(GENERATE)),)
 reproduce-lemas: .venv/runtime.installed
 	$(if $(DATASET)$(ROWS),$(error DATASET= and ROWS= go with GENERATE='--python my_lemas.py:speak'))
 	$(REQUIRE_KEY)
-	$(HARNESS) prepare lemas-demo --out build/lemas-demo-data $(if $(DATA),--from "$(DATA)")
-	$(if $(IN_IMAGE),$(HARNESS) image lemas-demo --data build/lemas-demo-data --models $(MODELS))
-	$(HARNESS) run lemas-demo --data build/lemas-demo-data --models $(MODELS) $(IN_IMAGE) --out "$(OUT)"
+	@mkdir -p "$$(dirname "$(LOG)")"
+	$(HARNESS) prepare lemas-demo --out build/lemas-demo-data $(if $(DATA),--from "$(DATA)") > "$(LOG)"
+	$(if $(IN_IMAGE),$(HARNESS) image lemas-demo --data build/lemas-demo-data --models $(MODELS) >> "$(LOG)")
+	$(HARNESS) run lemas-demo --data build/lemas-demo-data --models $(MODELS) $(IN_IMAGE) --out "$(OUT)" >> "$(LOG)" $(OR_SHOW_LOG)
 	$(if $(KEY),$(HARNESS) sign "$(OUT)" --key "$(KEY)")
-	$(HARNESS) verify "$(OUT)"
-	$(HARNESS) claims lemas "$(OUT)" || test $$? -eq 1
+	$(HARNESS) verify "$(OUT)" >> "$(LOG)" $(OR_SHOW_LOG)
 	@echo
+	@echo "The bundle verifies. Its report: $(OUT)/report.html"
 	@echo "These 20 clips a system are a sample that the authors chose to show. They are not the paper's"
-	@echo "test set, whose outputs are unpublished, so they neither confirm nor refute its Table 4."
+	@echo "test set, whose outputs are unpublished."
+	@$(HARNESS) claims lemas "$(OUT)" --table || test $$? -eq 1 -o $$? -eq 3
 else
 # The image is built first, so that a missing engine shows before hours of generating.
-# Exit code 3 means that some rows have no score. The table counts them, so the steps go on.
+# Exit code 3 means that some rows have no score. The table marks them, so the steps go on.
 reproduce-lemas: .venv/runtime.installed
 	$(if $(DATASET),,$(error Give DATASET= your copy of the dataset LEMAS-Project/LEMAS-Dataset-eval))
 	$(REQUIRE_KEY)
-	$(HARNESS) prepare lemas --from "$(DATASET)" --system "$(SYSTEM)" $(if $(ROWS),--rows "$(ROWS)") --out "$(WORK)"
-	$(if $(IN_IMAGE),$(HARNESS) image "$(WORK)/reproduction.yaml" --models $(MODELS))
+	@mkdir -p "$$(dirname "$(LOG)")"
+	$(HARNESS) prepare lemas --from "$(DATASET)" --system "$(SYSTEM)" $(if $(ROWS),--rows "$(ROWS)") --out "$(WORK)" > "$(LOG)"
+	$(if $(IN_IMAGE),$(HARNESS) image "$(WORK)/reproduction.yaml" --models $(MODELS) >> "$(LOG)")
 	$(HARNESS) generate "$(WORK)/reproduction.yaml" $(GENERATE) --out "$(WORK)/outputs/$(SYSTEM)" || test $$? -eq 3
-	$(HARNESS) run "$(WORK)/reproduction.yaml" --models $(MODELS) $(IN_IMAGE) --out "$(OUT)" || test $$? -eq 3
+	$(HARNESS) run "$(WORK)/reproduction.yaml" --models $(MODELS) $(IN_IMAGE) --out "$(OUT)" >> "$(LOG)" || test $$? -eq 3
 	$(if $(KEY),$(HARNESS) sign "$(OUT)" --key "$(KEY)")
-	$(HARNESS) verify "$(OUT)" || test $$? -eq 3
-	$(HARNESS) claims "$(WORK)/table-4.yaml" "$(OUT)" || test $$? -eq 1
+	$(HARNESS) verify "$(OUT)" >> "$(LOG)" $(OR_SHOW_LOG)
 	@echo
-	@echo "Your system stands beside the paper's $(SYSTEM); SYSTEM= names another. What differs from the paper:"
-	@echo "- The list is our draw of the paper's design$(if $(ROWS), (a balanced part of $(ROWS) rows)). The paper's own draw is unpublished."
-	@echo "- Its generation settings and seeds are unpublished. Yours are recorded in the bundle."
-	@echo "- Its scoring code is unpublished. The bundle lists our choices, and the notes above any other models."
-	@echo "So these numbers are not expected to have Table 4's digits, and a gap does not by itself refute it."
+	@echo "The bundle verifies. Its report: $(OUT)/report.html"
+	@echo "Your system stands beside the paper's $(SYSTEM); SYSTEM= names another."
+	@echo "What differs from the paper: the list is our own draw of its design, and its generation settings,"
+	@echo "seeds and scoring code are unpublished. The bundle records yours and ours."
+	@$(HARNESS) claims "$(WORK)/table-4.yaml" "$(OUT)" --table || test $$? -eq 1 -o $$? -eq 3
 endif
 
 bench: .venv/dev.installed

@@ -56,7 +56,7 @@ def test_reproduce_lemas_gives_the_rows_of_a_run_outside(tag, lemas_demo, key, t
     variables = [f"DATA={shared('lemas-demo')}", "MODELS=small", f"KEY={key}", f"OUT={tmp_path / 'b'}"]
     done = subprocess.run(["make", "reproduce-lemas", *variables], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    for expected in ("not comparable", "are a sample", "WER %, Table 4", "8.06, does not follow"):
+    for expected in ("not comparable", "are a sample", "This bundle / Table 4", "8.06, does not follow"):
         assert expected in done.stdout
     bundle = api.load(tmp_path / "b")
     assert_same_rows(bundle.rows, lemas_demo.bundle.rows)

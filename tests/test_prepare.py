@@ -93,9 +93,11 @@ def test_make_goes_from_a_model_to_table_4(evaluation_set, tmp_path):
     variables += ["SYSTEM=lemas-tts-prosody", "MODELS=small", "CONTAINER=no"]
     done = make(*variables, f"WORK={tmp_path / 'work'}", f"OUT={tmp_path / 'bundle'}")
     assert done.returncode == 0, done.stderr
-    for expected in ("WER %, Table 4", "15.38", "not comparable", "10 rows, not 10,000", "What differs from the paper"):
+    for expected in ("This bundle / Table 4", "/15.38", "not comparable", "10 rows, not 10,000", "What differs from"):
         assert expected in done.stdout
     assert "22.14" not in done.stdout
+    printed = [line for line in done.stdout.splitlines() if not line.startswith("make")]
+    assert [line.split()[0] for line in printed[-11:]] == [*LEMAS.languages, "average"]
     rows = api.load(tmp_path / "bundle").rows
     assert [(row.system, row.language) for row in rows if "wer" in row.scores] == [
         ("lemas-tts-prosody", language) for language in LEMAS.languages

@@ -10,6 +10,7 @@ from harness.analysis.claims_report import ClaimsReport
 from harness.bundle.provenance import Scale
 from harness.bundle.rows import grouped
 from harness.bundle.summary import cell_note
+from harness.cli.printed_table import show_printed_tables
 from harness.cli.sentences import doubts_about, interval_of, rows_scored, say_wrapped
 from harness.cli.table import Table
 from harness.cli.terminal import say, say_json
@@ -20,9 +21,13 @@ _MOST_CLAIMS = 8
 _MOST_REASONS = 4
 
 
-def show_claims(report: ClaimsReport, as_json: bool, verbose: bool = False) -> None:
+def show_claims(report: ClaimsReport, as_json: bool, verbose: bool = False, as_table: bool = False) -> None:
     if as_json:
         say_json(report)
+        return
+    if as_table and report.verdicts:
+        say_wrapped(*_average_findings(report.averages, report.scales), _answer(report, report.verdicts))
+        show_printed_tables(report)
         return
     if report.verdicts is not None:
         _say_verdicts(report, report.verdicts, verbose)

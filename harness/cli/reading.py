@@ -28,6 +28,7 @@ def claims(
         Option("--claim", metavar="'SYSTEM [SET] METRIC=VALUE'", help="Is this number in the bundle? Repeatable."),
     ] = None,
     data: o.Data = None,
+    table: Annotated[bool, Option("--table", help="Set the bundle's numbers into the paper's own table.")] = False,
     as_json: o.Json = False,
     verbose: o.Verbose = False,
 ) -> None:
@@ -36,7 +37,7 @@ def claims(
     from harness.workflows import analysing
 
     report = analysing.claims(manifest, bundle, claim=claim or (), data=data)
-    show_claims(report, as_json, verbose)
+    show_claims(report, as_json, verbose, table)
     exit_codes = {"passed": 0, "failed": CheckFailed.exit_code, "nothing checked": INCOMPLETE_EXIT_CODE}
     raise Exit(exit_codes[report.outcome])
 
