@@ -12,6 +12,7 @@ from harness.engine.tasks import ModelJob, Placement, Task
 from harness.engine.worker import Worker
 from harness.inputs.audio import encode
 from harness.inputs.input_files import inspect_file
+from harness.models.spectra import fourier_resampled
 from harness.models.store.choices import ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
 from harness.models.torch_adapter import seed_of, seeded
@@ -191,3 +192,9 @@ def test_a_run_that_is_abandoned_leaves_no_clip_in_a_loaded_model(four_slots):
     worker = Worker(Placement("cpu"), keep_loaded=True)
     assert len(next(transcribe_in_a_worker(worker))) < 4
     assert_known_transcripts(transcribe_in_a_worker(worker))
+
+
+@pytest.mark.parametrize(("given", "wanted"), [(441, 160), (440, 161), (80, 160), (81, 162), (24_000, 16_000)])
+def test_the_resampler_gives_scipys_values_to_the_bit(given, wanted):
+    samples = np.random.default_rng(0).normal(size=given)
+    assert np.array_equal(fourier_resampled(samples, wanted), scipy.signal.resample(samples, wanted))

@@ -17,6 +17,18 @@ def soxr_resampled(clip: Clip, rate: int) -> Samples:
     return np.pad(resampled, (0, length - len(resampled)))
 
 
+def fourier_resampled(samples: Samples, length: int) -> Samples:
+    """The values of `scipy.signal.resample`, whose package takes half a second to import."""
+    from scipy import fft
+
+    shared_bins = min(length, len(samples))
+    spectrum = fft.rfft(samples)[: shared_bins // 2 + 1]
+    if shared_bins % 2 == 0 and length != len(samples):  # The highest bin has no mirror image on one side.
+        spectrum[-1] *= 2 if length < len(samples) else 0.5
+    resampled: Samples = fft.irfft(spectrum / (len(samples) / length), length)
+    return resampled
+
+
 def periodic_hann(size: int) -> Samples:
     return np.hanning(size + 1)[:-1]
 

@@ -64,7 +64,7 @@ class DecoderLayers(nn.Module):
     def __init__(self, decoder: Any) -> None:
         super().__init__()
         self.embed_tokens, self.embed_positions = decoder.embed_tokens, decoder.embed_positions
-        self.layers, self.heads = decoder.layers, decoder.config.decoder_attention_heads
+        self.layers, self.heads = decoder.layers, decoder.heads
         self.audio_attention: AudioAttention = PlainAudio()
         for layer in self.layers:
             layer.encoder_attn = CrossAttention(layer.encoder_attn)
@@ -96,7 +96,7 @@ class DecoderLayers(nn.Module):
             values.scatter_(2, here.expand_as(value), value)
             hidden = hidden + attention.out_proj(scaled_dot_product_attention(query, keys, values, mask).flatten(1))
             hidden = hidden + layer.encoder_attn(layer.encoder_attn_layer_norm(hidden), audio, self.audio_attention)
-            hidden = hidden + layer.fc2(layer.activation_fn(layer.fc1(layer.final_layer_norm(hidden))))
+            hidden = hidden + layer.feed_forward(hidden)
         return hidden
 
 
@@ -104,7 +104,7 @@ class TokenChooser(nn.Module):
     def __init__(self, network: Any, generation: dict[str, Any]) -> None:
         super().__init__()
         self.layer_norm, self.project = network.model.decoder.layer_norm, network.proj_out
-        bans = torch.zeros(2, network.config.vocab_size)
+        bans = torch.zeros(2, network.proj_out.out_features)
         bans[:, generation.get("suppress_tokens") or []] = -torch.inf
         bans[1, generation.get("begin_suppress_tokens") or []] = -torch.inf
         self.bans = nn.Buffer(bans)

@@ -42,12 +42,14 @@ def read_weights(files: Mapping[str, Path]) -> tuple[State, Path]:
 
 
 def read_tokenizer(files: Mapping[str, Path]) -> Tokenizer:
-    from harness.models.transformers_loading import LOCAL_AND_NO_CODE, as_bad_input, only_these_files
-
-    if "tokenizer.json" in files:
-        with as_bad_input(files, "has a damaged tokenizer.json"):
-            return Tokenizer.from_file(str(files["tokenizer.json"]))
+    if path := files.get("tokenizer.json"):
+        try:
+            return Tokenizer.from_file(str(path))
+        except Exception as error:  # The library raises nothing narrower.
+            raise BadInput(f"{path}: not a tokenizer ({error}). Check what was given to --model.") from None
     from transformers import WhisperTokenizer
+
+    from harness.models.transformers_loading import LOCAL_AND_NO_CODE, only_these_files
 
     with only_these_files(files) as folder:
         tokenizer: Tokenizer = WhisperTokenizer.from_pretrained(folder, **LOCAL_AND_NO_CODE).backend_tokenizer

@@ -6,21 +6,20 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import scipy.signal
 import torch
 from torch import Tensor
-from transformers import WhisperConfig, WhisperForConditionalGeneration
 
 from harness.errors import BadInput
 from harness.inputs.audio import decode
 from harness.metrics.outputs import Output
 from harness.models.adapter import MODEL_RATE, BatchScheduler, Options
 from harness.models.checkpoints import load_strictly
-from harness.models.spectra import slaney_filters
+from harness.models.spectra import fourier_resampled, slaney_filters
 from harness.models.split.adapter import SplittableAdapter
 from harness.models.whisper.decoder import FP32_ROUNDING, DecoderLayers, TokenChooser
 from harness.models.whisper.files import WhisperSettings, read_tokenizer, read_weights
 from harness.models.whisper.languages import is_english_only
+from harness.models.whisper.network import Network, Sizes
 from harness.models.whisper.slots import Decoder, Decoding, Slots
 
 WINDOW_SAMPLES = 30 * MODEL_RATE
@@ -42,11 +41,10 @@ class Whisper(SplittableAdapter[Speech]):
     def load(self, files: Mapping[str, Path]) -> None:
         self._settings = WhisperSettings.read(files)
         generation = self._settings.generation
-        self._config = WhisperConfig.from_json_file(files["config.json"])
-        self._config._attn_implementation = "sdpa"
+        self._config = Sizes.read(files["config.json"])
         self._tokenizer = read_tokenizer(files)
         with torch.device("meta"):
-            network = WhisperForConditionalGeneration(self._config)
+            network = Network(self._config)
         state, weights_file = read_weights(files)
         if "model.decoder.embed_tokens.weight" in state:
             state.setdefault("proj_out.weight", state["model.decoder.embed_tokens.weight"])
@@ -101,7 +99,7 @@ class Whisper(SplittableAdapter[Speech]):
         clip = decode(data)
         samples, length = clip.mono(), len(clip.samples) * MODEL_RATE // clip.rate
         if clip.rate != MODEL_RATE:
-            samples = scipy.signal.resample(samples, length)
+            samples = fourier_resampled(samples, length)
         return Speech(torch.from_numpy(samples[:WINDOW_SAMPLES]).float(), options["language"], length > WINDOW_SAMPLES)
 
     def forward(self, batch: Sequence[Speech]) -> list[Output]:
@@ -127,7 +125,7 @@ class Whisper(SplittableAdapter[Speech]):
     def encode(self, batch: Sequence[Speech]) -> Iterator[Tensor]:
         step = _ENCODED_AT_ONCE[self.device.type]
         for start in range(0, len(batch), step):
-            yield from self.encoder(self._log_mel(batch[start : start + step])).last_hidden_state
+            yield from self.encoder(self._log_mel(batch[start : start + step]))
 
     def prompt_for(self, language: str) -> list[int]:
         names = ["startoftranscript", self._settings.code_of(language), "transcribe", "notimestamps"]
