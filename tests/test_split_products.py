@@ -15,6 +15,7 @@ from tests.conftest import keep_rows, program
 from tests.support.bundles import assert_same_rows
 from tests.support.paths import ROOT, SAMPLE
 from tests.support.split import DEVICE, split_products_anywhere
+from tests.support.tensor_cores import CARDS, truncating_as
 
 layers = pytest.importorskip("harness.models.split.layers", reason="needs Triton", exc_type=ImportError)
 
@@ -58,6 +59,21 @@ def test_attention_is_exact_past_fp16s_range_and_beside_any_other_clip(frames, s
     found = layers.attend(projected)
     assert worst_row(found, expected.transpose(1, 2).flatten(2)) < NEAR_FP32
     assert torch.equal(layers.attend(projected[:1])[0], found[0])
+
+
+@pytest.mark.skipif(DEVICE != "cpu", reason="a card truncates by itself")
+@pytest.mark.parametrize("card", CARDS)
+def test_attention_over_whispers_1500_frames_does_not_drift_where_sums_are_truncated(card):
+    from harness.models.split.kernels import KEYS_AT_ONCE, attention_kernel
+
+    projected = drawn(1, 1500, 3, 1, 64)
+    projected[:, :, 2] += 4  # Values of one sign, so that each truncation errs the same way.
+    largest = projected.abs().amax(dim=(1, 4)).contiguous()
+    found = torch.zeros(1, 1500, 64)
+    with truncating_as(card):
+        attention_kernel[1, 1, 1](projected, largest, found, 1500, 1, 64, 16, KEYS_AT_ONCE)  # The first 16 queries.
+    expected = nn.functional.scaled_dot_product_attention(*projected.double().permute(2, 0, 3, 1, 4))
+    assert worst_row(found[0, :16], expected[0, 0, :16]) < 1e-6
 
 
 @pytest.mark.parametrize("gain", [1, 1e6])

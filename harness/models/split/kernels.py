@@ -33,11 +33,11 @@ def _halves(values: tl.tensor) -> tuple[tl.tensor, tl.tensor]:
 
 
 @_device_function
-def _add_product(left: tl.tensor, right: tl.tensor, total: tl.tensor) -> tl.tensor:
+def _product(left: tl.tensor, right: tl.tensor) -> tl.tensor:
     """Small terms first. Low times low is below fp32's rounding."""
     left_low, left_high = _halves(left)
     right_low, right_high = _halves(right)
-    total = tl.dot(left_low, right_high, total)
+    total = tl.dot(left_low, right_high)
     total = tl.dot(left_high, right_low, total)
     return tl.dot(left_high, right_high, total)
 
@@ -98,13 +98,15 @@ def attention_kernel(
         block, inside = first_frame + frames[:, None] * 3 * width, frames[:, None] < FRAMES
         keys = tl.load(block + width, inside, 0.0) * key_scale
         values = tl.load(block + 2 * width, inside, 0.0) * value_scale
-        scores = _add_product(queries, tl.trans(keys), tl.zeros([QUERIES, KEYS], tl.float32))
+        scores = _product(queries, tl.trans(keys))
         scores = tl.where(frames[None, :] < FRAMES, scores * (query_inverse * key_inverse * SIZE**-0.5), float("-inf"))
         new_peak = tl.maximum(peak, tl.max(scores, 1))
         fading = tl.exp(peak - new_peak)
         weights = tl.exp(scores - new_peak[:, None]) * weight_scale
         weight_sum = weight_sum * fading + tl.sum(weights, 1)
-        total = _add_product(weights, values, total * fading[:, None])
+        # Tensor cores truncate as they sum, so the blocks are added outside them. The compiler would fold a plain
+        # addition back into the product; it leaves a fused multiply-add alone.
+        total = tl.fma(total, fading[:, None], _product(weights, values))
         peak = new_peak
     result = total / weight_sum[:, None] * value_inverse
     tl.store(attended + (clip * FRAMES + rows) * width + columns, result, rows < FRAMES)
