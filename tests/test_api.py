@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import threading
 import time
 
 import numpy as np
@@ -10,6 +11,7 @@ import torch
 
 from harness import api
 from harness.models.networks.ge2e import Ge2e
+from harness.models.whisper.cuda_graphs import Replayer
 from tests.support.bundles import assert_same_rows
 from tests.support.paths import SAMPLE
 
@@ -102,6 +104,24 @@ def test_a_padded_batch_gives_the_files_scores_as_arrays_and_embeds_a_prompt_onc
         assert array == pytest.approx([*expected, np.nan], abs=1e-6, nan_ok=True)
         totals |= {metric: np.mean(expected), f"{metric}_scored": 2, f"{metric}_excluded": 1}
     assert json.loads(json.dumps(scores.totals)) == pytest.approx(totals, abs=1e-6)
+
+
+def test_no_cuda_graph_is_captured_while_another_thread_could_draw_random_numbers(scored, monkeypatch):
+    would_capture, start = [], Replayer.__init__
+
+    def as_on_a_gpu(self, device):
+        start(self, torch.device("cuda"))
+        would_capture.append(self.captures)
+        start(self, device)
+
+    monkeypatch.setattr(Replayer, "__init__", as_on_a_gpu)
+    sample = api.Sample(soundfile.read(SAMPLE / "generated" / "narrowband.wav"), "text", "en")
+    training = threading.Thread(name="training")
+    with api.Evaluator(models="small", metrics="wer") as evaluator:
+        for threads in ([], [training]):  # The test runner has threads of its own.
+            monkeypatch.setattr(threading, "enumerate", [threading.current_thread(), *threads].copy)
+            evaluator.score_arrays([sample])
+    assert (would_capture[0], would_capture[-1]) == (True, False)
 
 
 def test_totals_name_each_of_several_languages():

@@ -29,6 +29,7 @@ from harness.locating.evaluation import evaluation_of_folder
 from harness.metrics.plugin_loading import Plugins
 from harness.models.store.choices import Model, ModelChoice, provide_models
 from harness.models.store.model_store import ModelStore
+from harness.models.threads import minding_callers_threads
 from harness.progress import QUIET, Progress
 from harness.publishing.bundles import Bundle, save
 from harness.workflows.running import DEFAULT_SYSTEM
@@ -62,7 +63,9 @@ class Evaluator:
         evaluation = evaluation_of_folder(utterances, audio, language, self._protocol_name, DEFAULT_SYSTEM, None)
         request = RunRequest(evaluation=evaluation, selection=self._selection, executor=self._executor.options)
         found = preflight(evaluation, self._selection, self._progress)
-        return save(execute_on(self._executor, self._provide, request, found, self._progress), out)
+        with minding_callers_threads():
+            bundle = execute_on(self._executor, self._provide, request, found, self._progress)
+        return save(bundle, out)
 
     def score_arrays(self, samples: Sequence[Sample]) -> Scores:
         """The digits that the same samples would get as files."""
@@ -78,7 +81,9 @@ class Evaluator:
         choices = choose_models(plan.protocol, plan.roles(unscored), selection.models, selection.chosen)
         require_languages(plan, choices, unscored)
         models = self._provide(choices)
-        rows = with_copy_flags(score_rows(unscored, plan, models, ExclusionIndex(()), self._executor).rows)
+        with minding_callers_threads():
+            scored = score_rows(unscored, plan, models, ExclusionIndex(()), self._executor)
+        rows = with_copy_flags(scored.rows)
         cells = row_cells(rows, plan.scales, INTERVALS[CURRENT_INTERVALS])
         return Scores(rows, cells, list(dict.fromkeys(selection.metrics or plan.scales)))
 

@@ -17,6 +17,7 @@ from harness.files import sha256_file
 from harness.installation import home
 from harness.models.store.hub_pins import folder_name
 from harness.models.store.origins import address_of, fetch_from_origin, other_tools_caches
+from harness.models.threads import OUR_THREADS
 from harness.progress import QUIET, Progress
 
 
@@ -102,7 +103,7 @@ class ModelStore:
 
     def start_hashing(self, paths: Iterable[Path]) -> None:
         """In the background, for the next `hashes_of` that asks."""
-        threads = ThreadPoolExecutor()
+        threads = ThreadPoolExecutor(thread_name_prefix=OUR_THREADS)
         for path in paths:
             if path not in self._hashing and path.is_file():
                 self._hashing[path] = threads.submit(sha256_file, path)

@@ -6,6 +6,8 @@ from functools import cache
 
 import torch
 
+from harness.models.threads import BESIDE_CALLERS_THREADS
+
 _USES_BEFORE_CAPTURE = 4  # A guess, not measured: a rare shape would not repay its capture.
 
 
@@ -16,7 +18,7 @@ class Replayer:
     """
 
     def __init__(self, device: torch.device) -> None:
-        self.captures = device.type == "cuda"
+        self.captures = device.type == "cuda" and not BESIDE_CALLERS_THREADS.get()
         self._device = device
         self._uses: Counter[Hashable] = Counter()
         self._graphs: dict[Hashable, torch.cuda.CUDAGraph] = {}
@@ -39,7 +41,6 @@ class Replayer:
             step()  # cuBLAS sets up a workspace for each stream, which must not happen inside a capture.
         graph = torch.cuda.CUDAGraph()
         pool = next((earlier.pool() for earlier in self._graphs.values()), None)
-        # Other threads of a calling program, such as a training loop's, may go on using the GPU.
         with torch.cuda.graph(graph, pool, stream, capture_error_mode="thread_local"):
             step()
         return graph
