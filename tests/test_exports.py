@@ -98,3 +98,15 @@ def test_the_zip_is_compressed_and_holds_the_same_bundle(tmp_path):
     path = api.export(bundle, "zip", tmp_path / "results.zip")
     assert path.stat().st_size < sum(map(len, bundle.files.values())) / 4
     assert api.load(path).id == bundle.id
+
+
+def test_the_methods_are_written_for_their_file_and_a_table_takes_its_options(cli, scored, tmp_path):
+    cli("export", scored.path, "--format", "methods", "--out", tmp_path / "methods.tex")
+    paragraph, seal = (tmp_path / "methods.tex").read_text("utf-8").splitlines()
+    assert not re.search(r"(?<!\\)%", paragraph)
+    assert seal.startswith("% Export checksum")
+    entries = cli("export", scored.path, "--format", "bibtex").out
+    assert re.findall(r"\\cite\{(.*?)\}", paragraph) == re.findall(r"@article\{(.*),", entries) != []
+    table = cli("export", scored.path, "--format", "markdown", "--digits", "wer=4", "--against", "ours").out
+    assert "| 35.2500 |" in table
+    cli("export", scored.path, "--format", "markdown", "--against", "nobody", code=2)

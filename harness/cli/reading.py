@@ -137,10 +137,15 @@ def export(
     bundles: Annotated[list[Path], Argument(metavar="BUNDLE", help="Several go into one table.")],
     form: Annotated[
         str,
-        Option("--format", metavar="FORMAT", help="zip, markdown, latex, csv, rows-csv, methods, html or seed-tts."),
+        Option(
+            "--format", metavar="FORMAT", help="zip, markdown, latex, csv, rows-csv, methods, bibtex, html or seed-tts."
+        ),
     ],
     out: Annotated[Path | None, Option("--out", metavar="PATH", help="Else stdout, or beside the bundle.")] = None,
-    digits: Annotated[int | None, Option("--digits", metavar="N", help="Decimals in a table.")] = None,
+    digits: Annotated[str | None, Option("--digits", metavar="N|wer=2,sim=3", help="Decimals in a table.")] = None,
+    against: Annotated[
+        str | None, Option("--against", metavar="SYSTEM", help="Mark significant differences from this system.")
+    ] = None,
     with_published: Annotated[bool, Option("--with-published", help="Add other projects' figures, as quoted.")] = False,
     quote: Annotated[
         list[str] | None, Option("--quote", metavar="SYSTEM", help="Quote only these; repeatable.")
@@ -162,6 +167,7 @@ def export(
         data=data,
         systems=system or (),
         digits=digits,
+        against=against,
         with_published=with_published,
         quote=quote or (),
         force=force,

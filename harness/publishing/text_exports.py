@@ -7,27 +7,39 @@ from harness.inputs.data_folder import absolute
 from harness.publishing.bundles import Bundle, BundleLike, load
 from harness.publishing.seals import with_seal
 from harness.report import exports
-from harness.report.paper_table import paper_tables
+from harness.report.methods import Markup, methods
+from harness.report.paper_table import Digits, paper_tables
 from harness.report.published import quoted_rows
+from harness.report.references import bibtex
 
 TABLE_FORMATS = ("markdown", "latex")
-TEXT_FORMATS = (*TABLE_FORMATS, "csv", "rows-csv", "methods")
+TEXT_FORMATS = (*TABLE_FORMATS, "csv", "rows-csv", "methods", "bibtex")
 
-_MOST_DIGITS = 9
+_MARKUPS: dict[str, Markup] = {".tex": "latex", ".md": "markdown"}
 
 
 def text_export(
-    given: Sequence[BundleLike], format: str, digits: int | None, with_published: bool, quote: Sequence[str]
+    given: Sequence[BundleLike],
+    format: str,
+    digits: Digits,
+    with_published: bool,
+    quote: Sequence[str],
+    against: str | None,
+    ending: str = "",
 ) -> str:
-    if digits is not None and not 0 <= digits <= _MOST_DIGITS:
-        raise BadInput(f"--digits {digits}: give a number of decimals from 0 to {_MOST_DIGITS}.")
+    """The methods paragraph is written for the kind of file that has this `ending`."""
     by_name = _distinct_bundles(given)
     by_id = {bundle.id: bundle for bundle in by_name.values()}
+    if format == "methods":
+        markup = _MARKUPS.get(ending.lower(), "plain")
+        return with_seal(methods(by_id, markup), format if markup == "plain" else markup)
+    if format == "bibtex":
+        return with_seal(bibtex(bundle.provenance for bundle in by_id.values()), "latex")
     if format not in TABLE_FORMATS:
-        writers = {"csv": exports.totals_csv, "rows-csv": exports.rows_csv, "methods": exports.methods}
+        writers = {"csv": exports.totals_csv, "rows-csv": exports.rows_csv}
         return with_seal(writers[format](by_id), format)
     wants_published = with_published or bool(quote)
-    tables = paper_tables(by_name, digits, quoted_rows(quote) if wants_published else ())
+    tables = paper_tables(by_name, digits, quoted_rows(quote) if wants_published else (), against)
     if wants_published and not any(line.kind == "quoted" for line in tables[0].lines):
         raise BadInput("There are no such published figures for these lists. They ship for the Seed-TTS test sets.")
     write = exports.markdown if format == "markdown" else exports.latex

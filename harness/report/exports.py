@@ -9,7 +9,6 @@ from harness.bundle.rules.tables import WER
 from harness.bundle.standing import revision_notes
 from harness.bundle.summary import standing_parts, status_text
 from harness.report.markup import as_csv, markdown_text
-from harness.report.methods import methods as methods
 from harness.report.paper_table import PaperTable
 from harness.report.table_forms import as_latex, as_markdown
 

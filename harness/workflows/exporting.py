@@ -15,6 +15,7 @@ from harness.publishing.seals import with_seal
 from harness.publishing.soundness import require_sound
 from harness.publishing.text_exports import TABLE_FORMATS, TEXT_FORMATS, text_export
 from harness.report.page import render_report
+from harness.report.paper_table import Digits
 from harness.report.report_audio import report_audio
 from harness.report.seed_tts_files import seed_tts_files
 
@@ -29,7 +30,8 @@ def export(
     *,
     data: PathLike | None = None,
     systems: Names = (),
-    digits: int | None = None,
+    digits: Digits = None,
+    against: str | None = None,
     with_published: bool = False,
     quote: Names = (),
     force: bool = False,
@@ -37,9 +39,9 @@ def export(
 ) -> str | Path:
     """Returns the path that was written or, for a text format with no `out`, the text."""
     given = [bundle] if isinstance(bundle, str) or not isinstance(bundle, Sequence) else list(bundle)
-    _require_fitting_options(format, len(given), digits is not None or with_published or bool(quote))
+    _require_fitting_options(format, len(given), digits is not None or with_published or bool(quote or against))
     if out is None and format in TEXT_FORMATS:
-        return text_export(given, format, digits, with_published, as_list(quote))
+        return text_export(given, format, digits, with_published, as_list(quote), against)
     target = as_path(out, "--out") if out is not None else _beside(given[0], format)
     export_targets.require_outside_bundles(target, [Path(each) for each in given if not isinstance(each, Bundle)])
     export_targets.require_replaceable(target, format, force)
@@ -51,7 +53,7 @@ def export(
         page = _page(load(given[0]), data, systems, progress)
         export_targets.write_text_export(page, target, format, force, progress)
     else:
-        text = text_export(given, format, digits, with_published, as_list(quote))
+        text = text_export(given, format, digits, with_published, as_list(quote), against, target.suffix)
         export_targets.write_text_export(text, target, format, force, progress)
     return target
 
@@ -62,7 +64,7 @@ def _require_fitting_options(format: str, bundles: int, has_table_options: bool)
     if bundles == 0 or (bundles > 1 and format not in TEXT_FORMATS):
         raise BadInput(f"--format {format} takes one bundle. These take several: {', '.join(TEXT_FORMATS)}.")
     if has_table_options and format not in TABLE_FORMATS:
-        raise BadInput("--digits, --with-published and --quote are for the formats markdown and latex.")
+        raise BadInput("--digits, --against, --with-published and --quote are for the formats markdown and latex.")
 
 
 def _beside(bundle: BundleLike, format: str) -> Path:
