@@ -74,7 +74,7 @@ def test_dialects_and_causes_by_hand(cli, tmp_path):
     assert {name: dialects[name].value for name in expected} == pytest.approx(expected)
     assert dialects["seed-tts-eval"].approximate_because is None
     assert "recogniser" in dialects["F5-TTS"].approximate_because
-    assert [cause.points for cause in found.causes] == pytest.approx([0.05, 0.1, 0.05, 0.1, 0.95])
+    assert [cause.points for cause in found.causes if cause.rows] == pytest.approx([0.05, 0.1, 0.05, 0.1, 0.95])
     assert "Nearest to the claimed 90%, at 90.000%: F5-TTS." in cli("explain", tmp_path / "x", "--claim", 90).out
 
 

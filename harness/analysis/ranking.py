@@ -272,7 +272,7 @@ def verdict_of(board: Board) -> str:
     scale = next(iter(board.scales.values()))
     if len(board.ranked) == 1:
         return f"Only {best.name} could be ranked, so there is nothing to compare it with."
-    leads = f"{best.name} has the {'lowest' if scale.better == 'lower' else 'highest'} {scale.label}"
+    leads = f"{best.name} has the {'lowest' if scale.better == 'lower' else 'highest'} {scale.title}"
     if board.untested_because:
         return f"{leads}, but {board.untested_because}."
     tied = [each.name for each in board.ranked[1:] if each.is_tied_with_best]

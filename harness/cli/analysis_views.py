@@ -1,14 +1,15 @@
 """How comparisons and explanations look in a terminal."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 from harness.analysis.compare import CellDifference, Comparison, RowPair
 from harness.analysis.explain import SystemExplanation
 from harness.bundle.provenance import Scale
 from harness.bundle.rows import grouped
-from harness.cli.sentences import doubts_about, say_wrapped, some_of, why_not_comparable
+from harness.cli.sentences import doubts_about, some_of, why_not_comparable
 from harness.cli.table import Table
-from harness.cli.terminal import say, say_json, say_tables
+from harness.cli.terminal import WIDTH, say, say_json, say_tables, say_wrapped
 from harness.workflows.analysing import Explanation
 
 _MOST_ROWS = 30
@@ -145,7 +146,8 @@ def _say_system(each: SystemExplanation, explanation: Explanation, verbose: bool
     name = ", ".join(dict.fromkeys(filter(None, [each.system, each.set, each.language])))
     excluded = f", with {each.excluded:,} more excluded" if each.excluded else ""
     say_wrapped(f"{name}: {each.label} {shown(each.official)}% over {each.scored:,} rows{excluded}.")
-    say_wrapped(*_claim_sentences(each, explanation), "")
+    say_wrapped(*_claim_sentences(each, explanation))
+    say("")
 
     causes = [[cause.name, f"{cause.rows:,}", shown(cause.points)] for cause in each.causes if cause.rows or verbose]
     title = f"Points of {each.label} from each cause (they can overlap)"
@@ -165,7 +167,8 @@ def _say_system(each: SystemExplanation, explanation: Explanation, verbose: bool
             say(f"  {shown(dialect.value):>7}  {dialect.name} ({why})")
     else:
         for figure, names in grouped(figures, figures.__getitem__).items():
-            say_wrapped(f"  {figure:>8}  {'; '.join(names)}", indent=12)
+            first, *others = textwrap.wrap("; ".join(names), WIDTH - 12)
+            say(f"  {figure:>8}  {first}", *(" " * 12 + line for line in others))
     say("")
 
 

@@ -11,9 +11,9 @@ from harness.bundle.provenance import Scale
 from harness.bundle.rows import grouped
 from harness.bundle.summary import cell_note
 from harness.cli.printed_table import show_printed_tables
-from harness.cli.sentences import doubts_about, interval_of, rows_scored, say_wrapped
+from harness.cli.sentences import doubts_about, interval_of, rows_scored
 from harness.cli.table import Table
-from harness.cli.terminal import say, say_json
+from harness.cli.terminal import say, say_json, say_wrapped
 from harness.report.paper_table import cell_name
 
 _HEADER = ["System", "Against", "Set", "Language", "Printed", "Bundle", "95% interval", "Rows", "Verdict"]
@@ -65,7 +65,7 @@ def _answer(report: ClaimsReport, verdicts: Sequence[ClaimVerdict]) -> str:
 def _answer_to_one(verdict: ClaimVerdict, scale: Scale) -> str:
     claim, cell = verdict.claim, verdict.cell
     where = ", ".join(dict.fromkeys(filter(None, [claim.system, claim.set, cell.language if cell else claim.language])))
-    claimed = f"{scale.label} {claim.value} for {where}"
+    claimed = f"{scale.title} {claim.value} for {where}"
     decimals = max(scale.decimals, len(claim.value.partition(".")[2]))
     found = f", which has {scale.shown(cell.value, decimals)}" if cell and cell.value is not None else ""
     if verdict.verdict == "differs":
@@ -145,7 +145,7 @@ def _average_table(checks: Sequence[AverageCheck], scales: Mapping[str, Scale]) 
 
 def _average_findings(checks: Sequence[AverageCheck], scales: Mapping[str, Scale]) -> list[str]:
     findings = [
-        f"The printed {scales[check.metric].label} average of {check.system}, {check.printed}, does not follow from "
+        f"The printed {scales[check.metric].title} average of {check.system}, {check.printed}, does not follow from "
         f"its {check.languages} rows, whose mean is {check.mean_of_rows}."
         for check in checks
         if not check.follows

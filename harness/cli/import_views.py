@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.cli.sentences import say_wrapped
-from harness.cli.terminal import say, say_json
+from harness.cli.terminal import say, say_json, say_wrapped
 from harness.cli.views import show_bundle
 from harness.importing.findings import ImportFindings
 from harness.importing.own_columns import UNKNOWN_TOOL
@@ -22,9 +21,9 @@ def show_import(imported: Imported, out: Path, as_json: bool, verbose: bool = Fa
     say_wrapped(_verdict(found), *_figure_lines(found, verbose), *_row_lines(found, verbose), *found.notes)
     if found.unchecked:
         say("This keeps the file from passing as checked:")
-        say_wrapped(*(f"    {line}" for line in found.unchecked), indent=4)
+        say_wrapped(*(f"    {line}" for line in found.unchecked))
     say("")
-    show_bundle(bundle, out, as_json)
+    show_bundle(bundle, out, as_json, verbose)
 
 
 def _verdict(found: ImportFindings) -> str:

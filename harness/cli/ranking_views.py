@@ -11,9 +11,9 @@ from harness.bundle.results import AVERAGE, Cell
 from harness.bundle.rows import grouped
 from harness.bundle.rules.tables import WER
 from harness.bundle.summary import COPIES_MARK, LEFT_OUT_MARK, cell_marks
-from harness.cli.sentences import doubts_about, interval_of, rows_scored, say_wrapped
+from harness.cli.sentences import doubts_about, interval_of, rows_scored
 from harness.cli.table import Table
-from harness.cli.terminal import say, say_json, say_tables
+from harness.cli.terminal import say, say_json, say_tables, say_wrapped
 from harness.workflows.ranking import Breakdown, Ranking
 
 _MOST_GROUPS = 12

@@ -1,22 +1,9 @@
-"""Sentences for the terminal, wrapped to its usual width."""
+"""Phrases that the views of several commands share."""
 
-import textwrap
 from collections.abc import Sequence
 
-from harness.bundle.names import visible
 from harness.bundle.provenance import Scale
 from harness.bundle.results import Cell, Results
-from harness.cli.terminal import say
-
-WIDTH = 100
-
-
-def say_wrapped(*sentences: str, indent: int = 2) -> None:
-    for sentence in sentences:
-        lines = textwrap.wrap(
-            visible(sentence), WIDTH, subsequent_indent=" " * indent, break_long_words=False, break_on_hyphens=False
-        )
-        say(*lines or [""])
 
 
 def interval_of(cell: Cell | None, scale: Scale) -> str:
