@@ -157,6 +157,18 @@ def test_pipers_recorded_seeds_replay_exactly_and_another_prompt_is_noticed(data
     assert "prompts/lj.wav" in other.input_faults[0]
 
 
+def test_a_shard_with_sets_takes_and_further_columns_can_be_regenerated(data, tmp_path):
+    fields = {"text": recordings.TEXT, "prompt": "prompts/lj.wav", "reference": "prompts/john.wav", "speaker": "x"}
+    (data / "l.jsonl").write_text("".join(json.dumps({"id": f"u{number}"} | fields) + "\n" for number in range(4)))
+    sets = {name: {"utterances": "l.jsonl", "language": "en"} for name in "ab"}
+    manifest = write_manifest(data, utterances=None, language=None, sets=sets, systems={"ours": "runs"})
+    api.generate(manifest, data / "runs", python=recordings.best_of_many, takes=2)
+    api.run(manifest, tmp_path / "b", models="small", metrics="sim", shard="1/2")
+    record = api.audit(tmp_path / "b", data, regenerate="ours", python=recordings.best_of_many)
+    assert (record.outcome, record.rescored) == ("passed", 8)
+    assert [(test.set, test.rows) for test in record.regeneration.tests] == [("a", 2), ("b", 2)]
+
+
 def test_languages_are_drawn_alike_and_each_total_is_the_tables(tmp_path):
     def rows_with(transcript):
         english = [row(number, "a b", transcript if number % 3 else "a b") for number in range(90)]

@@ -35,6 +35,8 @@ def find_fresh_inputs(bundle: Contents, system: str, request: AuditRequest, prog
     lists = find_inputs(bundle, request.data, {}, dict(request.lists))
     found = FreshInputs(lists.lists, lists.faults)
     plan = Plan.recorded_in(bundle.provenance)
+    # No tested total rests on a list's further columns, so the bundle's own values stand in for the auditor's.
+    columns = {(row.set, row.id): row.columns for row in bundle.rows if row.system == system}
     located = []
     for test_set, list_path in zip(bundle.provenance.sets, lists.list_paths, strict=True):
         kinds_read = plan.files_read(test_set.name) & set(LISTED_FILES)
@@ -43,8 +45,9 @@ def find_fresh_inputs(bundle: Contents, system: str, request: AuditRequest, prog
             files = {"audio": FileRef("", NOT_FOUND)}
             for kind in kinds_read & row.files.keys():
                 files[kind] = FileRef(request.data.name_of(row.files[kind]) or row.files[kind].name, row.files[kind])
+            own_columns = columns.get((row.set, row.utterance.id))
             for take in range(1, test_set.takes.get(system, 0) + 1):
-                located.append(LocatedRow(system, row.utterance, files, test_set.name, take))
+                located.append(LocatedRow(system, row.utterance, files, test_set.name, take, None, own_columns))
     rows = inspect_rows(located, progress)
     found.rows = {row.key: row for row in rows}
     found.faults += records.unmatched_rows([row for row in bundle.rows if row.system == system], rows)

@@ -90,7 +90,7 @@ def verdict(record: AuditRecord, regeneration: Regeneration) -> str:
     if record.outcome == "failed":
         return f"FAILED: the bundle's scores for {name} are better than the system that you supplied gives."
     if record.outcome == "passed":
-        return f"Passed: the bundle's scores for {name} were not shown to be better than the system you supplied gives."
+        return f"Passed: this sample does not show {name} doing better than the system that you supplied."
     if regeneration.gaps:
         sets_with_a_gap = {test.set for test in regeneration.gaps}
         causes = "; ".join(_differences([each for each in regeneration.sets if each.set in sets_with_a_gap]))
