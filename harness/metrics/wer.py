@@ -1,6 +1,7 @@
 """WER and other scores of a transcript. Their arithmetic is in the trusted core, where `verify` repeats it."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from harness.bundle.provenance import LanguageRules
 from harness.bundle.rules.chinese import simplified
@@ -27,11 +28,16 @@ def recognition_job(language: LanguageRules, settings: Settings, seconds: float 
     return role.job
 
 
+@lru_cache(maxsize=2**15)  # Every system and take has the same texts, and often the same transcripts.
+def _scored_by(rule: str, heard: Transcribed) -> TranscriptScore:
+    return TRANSCRIPT_RULES[rule](heard)
+
+
 def _judged(row: UnscoredRow, context: Context, transcript: str) -> TranscriptScore:
     utterance = row.utterance
     edit = (utterance.source_text or "", utterance.text)
     heard = Transcribed(row.spoken_text, transcript, utterance.language, context.language, edit, utterance.edit)
-    score = TRANSCRIPT_RULES[context.scale.from_transcript or ""](heard)
+    score = _scored_by(context.scale.from_transcript or "", heard)
     if not score.errors.words:
         raise Unscorable(Fault.NO_WORDS_IN_TEXT)
     return score
