@@ -248,3 +248,9 @@ def test_a_manifest_pins_a_model_by_name_and_hash_and_verify_holds_the_bundle_to
     assert "--model asr=hf:FOLDER" in cli("check", data / "paper.yaml", code=2).err
     write_manifest(data, models={"speaker": {"name": "ge2e", "sha256": "a" * 64}})
     run(cli, data, "--metrics", "sim", code=1)
+
+
+def test_a_model_that_no_row_needs_is_named(cli, data):
+    option = ["--model", "asr=whisper-small"]
+    assert "--model asr= is not used" in cli("check", data / "paper.yaml", "--metrics", "sim", *option).err
+    assert "is not used" not in cli("check", data / "paper.yaml", "--metrics", "wer", *option).err

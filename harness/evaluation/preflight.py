@@ -110,6 +110,11 @@ def preflight(
     found = locate_rows(evaluation, lists, plan, FILE_KINDS if every_file else (), progress)
     located = found.rows
     choices = _choices(manifest, selection, plan, located) if with_models else {}
+    for role, chosen in selection.chosen.items():
+        if with_models and role not in choices and chosen not in choices.values():
+            progress.note(
+                f"--model {role}= is not used. These rows and metrics need: {', '.join(choices) or 'no model'}."
+            )
     sets = []
     for set_name, utterances in lists.items():
         labels = {each.system: each.labels for each in found.takes if each.set == set_name and each.labels}
