@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from harness.inputs.audio import encode
 from harness.inputs.input_files import inspect_file
 from tests.support.paths import SAMPLE
+from tests.support.wav import encode
 
 SPEECH, RATE = soundfile.read(SAMPLE / "generated" / "plain.wav")
 NOISE = np.random.default_rng(0).normal(size=40 * RATE)

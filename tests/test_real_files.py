@@ -13,10 +13,11 @@ import soundfile
 
 from harness import api
 from harness.engine.cache import Cache
-from harness.inputs.audio import decode, encode
+from harness.inputs.audio import decode
 from harness.inputs.signals import signal_flags
 from tests.conftest import keep_rows, write_manifest
 from tests.support.paths import ROOT, SAMPLE
+from tests.support.wav import encode
 
 FAILING = ROOT / "tests" / "failing_inputs"
 SPEECH, RATE = soundfile.read(SAMPLE / "generated" / "plain.wav")

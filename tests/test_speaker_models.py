@@ -90,8 +90,8 @@ def test_a_checkpoint_that_lacks_a_tensor_or_holds_code_is_refused(cli, data, tm
 def test_ge2e_follows_its_definition_with_librosas_mel(length):
     import librosa
 
-    from harness.inputs.audio import encode
     from harness.models.networks.ge2e import Ge2e
+    from tests.support.wav import encode
 
     paths = provide_models({"speaker": ModelChoice("ge2e")}, ModelStore())["speaker"].paths
     samples = soundfile.read(SAMPLE / "generated" / "curly.wav", dtype="float32")[0][:length]

@@ -10,7 +10,6 @@ import torch
 from harness import api
 from harness.engine.tasks import ModelJob, Placement, Task
 from harness.engine.worker import Worker
-from harness.inputs.audio import encode
 from harness.inputs.input_files import inspect_file
 from harness.models.spectra import fourier_resampled
 from harness.models.store.choices import ModelChoice, provide_models
@@ -20,6 +19,7 @@ from harness.models.whisper.decoder import FP32_ROUNDING, TokenChooser
 from harness.models.whisper.greedy import Whisper
 from harness.models.whisper.slots import Slots
 from tests.support.paths import SAMPLE, known
+from tests.support.wav import encode
 
 
 def heard(bundle):

@@ -104,10 +104,3 @@ def _read_to_end(stream: _Stream, promised_frames: int, earlier_frames: int) -> 
         if sum(map(len, blocks)) > most_frames:
             raise Unscorable(Fault.TOO_LONG)
         wanted = _BLOCK_FRAMES
-
-
-def encode(samples: NDArray[np.floating], rate: int) -> bytes:
-    """A WAV file that holds these samples exactly."""
-    buffer = io.BytesIO()
-    soundfile.write(buffer, samples, rate, format="WAV", subtype="DOUBLE")
-    return buffer.getvalue()
