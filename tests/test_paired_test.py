@@ -51,3 +51,9 @@ def test_a_sample_that_could_never_fail_does_not_pass():
     assert judged([0] * 9, [1] * 9, among=4).finding == "too few rows"
     same = judged([0.1] * 3, [0.1] * 3)
     assert (same.finding, same.rows_that_differ, same.could_miss, same.low) == ("no gap shown", 0, None, None)
+
+
+def test_seven_replaced_failures_do_not_pass():
+    test = judged([0.0] * 12, [1.0] * 7 + [0.0] * 5)
+    assert (test.finding, test.rows_that_differ) == ("too few rows", 7)
+    assert judged([0.0] * 12, [1.0] * 10 + [0.0] * 2).finding == "better than the system"

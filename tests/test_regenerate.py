@@ -210,6 +210,7 @@ def test_every_id_is_drawn_before_any_is_drawn_in_a_second_take():
         ("tts --sway -1 --nfe 32 -o {out}", False),
         ("tts --sway -1 --nfe 16 -o {out}", True),
         ("tts --nfe 32 -o {out}", True),
+        ("tts --sway -1 --nfe 32 --ref-text {prompt_text} -o {out}", True),
         ("tts --sway -1 --nfe 32 --fast -o {out}", True),
     ],
 )

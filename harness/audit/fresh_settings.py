@@ -32,7 +32,17 @@ def setting_differences(recorded: DescribedSystem, supplied: DescribedSystem) ->
     our_flags = _settings_in_command(supplied)
     if their_flags != our_flags:
         lines.append(f"the recorded command sets {_listed(their_flags)}, and yours sets {_listed(our_flags)}")
+    if recorded.driver == supplied.driver == "command" and _inputs_of(recorded) != _inputs_of(supplied):
+        lines.append(
+            f"the recorded command gets {_listed(_inputs_of(recorded))}, and yours {_listed(_inputs_of(supplied))}"
+        )
     return lines
+
+
+def _inputs_of(system: DescribedSystem) -> set[str]:
+    """The text is left out, since a command without it gets it on standard input."""
+    inputs = ("{language}", "{prompt}", "{prompt_text}", "{source}", "{source_text}")
+    return {placeholder for placeholder in inputs if placeholder in (system.system or "")}
 
 
 def _option(system: DescribedSystem, key: str) -> str:

@@ -52,16 +52,19 @@ def _judge(total: PairedTotal, level: float, flips: np.random.Generator) -> GapT
     gap = float(differences.sum())
     p_value = sign_flip_p_value(differences, level, flips)
 
-    could_ever_fail = rows >= _fewest_rows_to_fail(level)
-    finding: GapFinding = "no gap shown"
-    if is_a_gap(gap, total.margin, p_value, level):
-        finding = "better than the system"
-    elif len(differences) and not could_ever_fail:
-        finding = "too few rows"
-
     has_spread = rows > 1 and len(differences) > 0
     standard_error = float(advantages.std(ddof=1)) * math.sqrt(rows) if has_spread else 0.0
     half_width = t_quantile(rows - 1) * standard_error if has_spread else None
+
+    could_ever_fail = rows >= _fewest_rows_to_fail(level)
+    # A few replaced rows cannot reach the level, however large their gap. That must not read as a pass.
+    too_few_differ = len(differences) < _fewest_rows_to_fail(level)
+    seems_a_gap = half_width is not None and gap > max(total.margin, half_width)
+    finding: GapFinding = "no gap shown"
+    if is_a_gap(gap, total.margin, p_value, level):
+        finding = "better than the system"
+    elif (len(differences) and not could_ever_fail) or (seems_a_gap and too_few_differ):
+        finding = "too few rows"
     return GapTest(
         set=total.set,
         language=total.language,

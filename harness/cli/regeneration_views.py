@@ -80,8 +80,7 @@ def extent_lines(record: AuditRecord, regeneration: Regeneration) -> Iterator[st
         yield "In some totals your system does better than the bundle says. That is not tested, and fails nothing."
     if left_out := sum(each.left_out for each in regeneration.sets):
         yield f"The bundle excludes {left_out} row(s) from a metric, and no test covers those scores."
-    if record.rescored < record.rows:
-        yield "A sample can miss a few replaced failures, and a few can move a mean. --all draws every row."
+    yield "A few replaced failures can move a mean, and this test cannot tell so few from chance."
 
 
 def verdict(record: AuditRecord, regeneration: Regeneration) -> str:
@@ -96,5 +95,7 @@ def verdict(record: AuditRecord, regeneration: Regeneration) -> str:
         causes = "; ".join(_differences([each for each in regeneration.sets if each.set in sets_with_a_gap]))
         return f"Inconclusive: the bundle's scores for {name} are better than your system gives, but {causes}."
     if any(test.finding == "too few rows" for test in regeneration.tests):
-        return "Inconclusive: with so few rows, no gap could have failed the test."
+        return (
+            "Inconclusive: too few rows were drawn, or differ, for any gap to fail the test. It takes at least eight."
+        )
     return "Inconclusive: no gap was shown, and some rows or metrics could not be tested."
