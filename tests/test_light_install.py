@@ -46,6 +46,11 @@ def test_make_verify_installs_little_and_every_reading_command_works_there(clone
     assert sum(path.lstat().st_size for path in light.rglob("*")) < 200e6
     assert not [name for name in ("torch", "transformers", "scipy") if any(light.glob(f"lib/*/*/{name}"))]
 
-    for words in (["score", "meta.lst", "generated", "--out", tmp_path / "b"], ["audit", bundle], ["models", "fetch"]):
+    for words in (
+        ["score", "meta.lst", "generated", "--out", tmp_path / "b"],
+        ["audit", bundle],
+        ["models", "fetch"],
+        ["generate", "meta.lst", "--command", "true", "--out", tmp_path / "g"],
+    ):
         done = subprocess.run([harness, *words], cwd=SAMPLE, capture_output=True, text=True)
         assert (done.returncode, "pip install ." in done.stderr) == (4, True), done.stderr

@@ -43,6 +43,9 @@ def generate(
     as_json: o.Json = False,
 ) -> None:
     """Make a system's audio for a test set, and record how."""
+    from harness.installation import require_whole_install
+
+    require_whole_install()  # Before the imports, which a light install cannot make.
     from harness.cli.bars import Bars
     from harness.cli.generating_views import show_generated
     from harness.workflows import generating

@@ -175,6 +175,9 @@ def audit(
     verbose: o.Verbose = False,
 ) -> None:
     """Re-score a bundle's rows from the audio, or from your own copy of the system."""
+    from harness.installation import require_whole_install
+
+    require_whole_install()  # Before the imports, which a light install cannot make.
     from harness.cli.audit_views import show_audit
     from harness.cli.bars import Bars
     from harness.workflows import auditing
