@@ -64,7 +64,7 @@ def test_leaving_out_a_row_never_moves_the_bold_to_a_worse_system():
     rows = [*system("a", 2), *system("b", 3), *system("c", 1)]
     found, table = wers(rows, exclude=[{"system": "c", "id": "u9", "reason": "Hard"}])
     assert found == ["5.00", "7.50", "2.78†"]
-    assert "A column has no bold where excluded rows or copies could decide" in table
+    assert "A column has no bold where excluded rows, copies or stated scores could decide" in table
     assert wers(rows[:20], exclude=[{"system": "b", "id": "u9", "reason": "Hard"}])[0] == ["**5.00**", "8.33†"]
     # Without its good rows the better system looks the worse.
     assert wers([*system("a", 2), *system("c", 1)[:1], *(row(n, system="c", lost=True) for n in range(1, 10))])[0] == [

@@ -83,9 +83,9 @@ def test_only_like_is_ranked_with_like():
     (board,) = rank(bundles).boards
     assert [each.name for each in board.ranked] == ["a", "b"]
     assert reasons(board) == {
-        "trimmed": "it leaves out other rows",
+        "trimmed": "it does not leave out the same rows as the ranked systems",
         "ground-truth": "these are human recordings",
-        "parrot": "60 of its files copy the audio that it was given",
+        "parrot": "60 of its files copy the audio that it was given, or each other",
         "small": "it was scored with other models or settings",
         "broken": "1 of its rows could not be scored",
         "short": "it was scored on another list",

@@ -1,6 +1,7 @@
 """A reviewer's question: does the bundle hold this number? It is asked as `SYSTEM [SET or LANGUAGE] METRIC=VALUE`."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from pydantic import ValidationError
 
@@ -39,9 +40,13 @@ def parse_claim(written: str, contents: Contents) -> Claim:
                 f"Its systems are {', '.join(contents.manifest.systems)}, and its sets and languages {places}."
             )
     try:
-        return Claim.model_validate(fields)
+        claim = Claim.model_validate(fields)
     except ValidationError:
         raise BadInput(f"The claim {written!r} must end in a number as it is printed, with a point. {_FORM}") from None
+    scale = contents.provenance.scales.get(claim.metric)
+    if value.strip().endswith("%") and scale and not scale.unit:  # Many papers print SIM in percent.
+        return claim.model_copy(update={"value": f"{Decimal(claim.value).scaleb(-2):f}"})
+    return claim
 
 
 def _system_at_the_start(words: list[str], contents: Contents, written: str) -> tuple[str, list[str]]:

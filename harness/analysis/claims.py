@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from harness.analysis.metric_names import CER, counts_characters, metric_named
@@ -112,12 +112,24 @@ def _overlaps(claim: Claim, low: float | None, high: float | None, contents: Con
     return Decimal(scale.scaled(low)) - tolerance <= Decimal(claim.value) <= Decimal(scale.scaled(high)) + tolerance
 
 
+def _is_copied_from(claim: Claim, cell: Cell, contents: Contents) -> bool:
+    """An author may round the figure that we print. So 1.0947, printed as 1.095, may stand as 1.10."""
+    if cell.value is None:
+        return False
+    if _overlaps(claim, cell.value, cell.value, contents):
+        return True
+    printed = Decimal(contents.provenance.scales[cell.metric].shown(cell.value))
+    claimed = Decimal(claim.value)
+    is_shorter = len(claim.value.partition(".")[2]) < contents.provenance.scales[cell.metric].decimals
+    return is_shorter and printed.quantize(claimed, ROUND_HALF_UP) == claimed
+
+
 def judge_held_claims(claims: Sequence[Claim], contents: Contents) -> list[ClaimVerdict]:
     """Each number is said to be copied from this bundle, so it has the bundle's digits or it is wrong."""
     verdicts = []
     for claim in claims:
         cell = _cell_for(claim, claim.set, contents)
-        matches = cell is not None and _overlaps(claim, cell.value, cell.value, contents)
+        matches = cell is not None and _is_copied_from(claim, cell, contents)
         reasons = []
         if cell is None or cell.value is None:
             reasons.append("the bundle has no such number")

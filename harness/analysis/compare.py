@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from harness.analysis import differences
+from harness.analysis.copies import count_copies, has_too_many_copies
 from harness.analysis.differences import SetPair, Side, Takes
 from harness.analysis.gate import GateFinding
 from harness.analysis.metric_names import scale_for
@@ -165,10 +166,23 @@ def _refusal(cell: _Cell, counted: Sequence[str]) -> str | None:
 def _notes(cell: _Cell) -> Iterator[str]:
     for letter, own in zip("AB", cell.rows(), strict=True):
         counted = [row for row in own if row.counts_toward(cell.metric)]
-        if copies := sum(any(flag.startswith(("same-as-", "contains-")) for flag in row.flags) for row in counted):
-            yield f"{copies} of {letter}'s files are copies of the audio that it was given"
+        if copies := count_copies(own, cell.metric):
+            yield f"{copies} of {letter}'s files are copies of the audio that it was given, or of each other"
         if cell.metric == "wdtw" and any("aligned-by-textgrids" in row.flags for row in counted):
             yield f"{letter}'s word times are its author's own"
+    a, b = (side.contents for side in cell.sides)
+    if a.provenance.imported and b.provenance.imported and a is not b:
+        yield "nothing shows that one recogniser made both sides' transcripts"
+
+
+def _doubt_from_copies(cell: _Cell, difference: float) -> str | None:
+    """A side that loses in spite of its copies has still lost."""
+    better = cell.sides[0].contents.provenance.scales[cell.metric].better
+    rows_a, rows_b = cell.rows()
+    if better is None or not difference:
+        return None
+    letter, ahead = ("B", rows_b) if (difference > 0) == (better == "higher") else ("A", rows_a)
+    return f"copies may earn {letter}'s score" if has_too_many_copies(ahead, cell.metric) else None
 
 
 def _measured(cell: _Cell) -> CellDifference:
@@ -181,6 +195,7 @@ def _measured(cell: _Cell) -> CellDifference:
         figures = {"a": first.value, "b": second.value, "difference": change.value}
         with suppress(NoInterval):
             figures["low"], figures["high"], _ = INTERVALS[CURRENT_INTERVALS](change)
+        refusal = refusal or _doubt_from_copies(cell, change.value)
         if not refusal:
             try:
                 figures["p_value"] = p_value(change)

@@ -4,9 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from harness.analysis.copies import count_copies, has_too_many_copies
 from harness.analysis.differences import SetPair, Side, list_differences, pair_sets
 from harness.bundle.provenance import Scale
 from harness.bundle.rows import Row
+from harness.bundle.rules.estimate import Estimate
 from harness.bundle.rules.tables import METRIC_RULES, rules_of
 from harness.bundle.totals import total_of
 from harness.errors import BadInput
@@ -70,6 +72,8 @@ def _judge(a: Side, b: Side, pair: SetPair, metric: str, scale: Scale, margin: f
     scorer_b = b.scorer(rows_b, metric)
     if (scorer_a.protocol, scorer_a.label) != (scorer_b.protocol, scorer_b.label):
         yield False, "the scorers differ"
+    if has_too_many_copies(rows_b, metric) and not has_too_many_copies(rows_a, metric):
+        yield False, f"{count_copies(rows_b, metric):,} of B's files copy the audio that it was given, or each other"
 
     gaps_a = [row for row in rows_a if metric in row.excluded]
     gaps_b = [row for row in rows_b if metric in row.excluded]
@@ -90,6 +94,13 @@ def _judge(a: Side, b: Side, pair: SetPair, metric: str, scale: Scale, margin: f
         totals += f", on the {len(scored):,} utterance(s) that both scored"
     if any(metric in side.contents.provenance.stated_metrics for side in (a, b)):
         totals += ", on the author's word"
+    if gaps_a and gaps_b and all(metric in row.scores for row in (*gaps_a, *gaps_b)):
+        whole_a, whole_b = (
+            Estimate.of(rows, metric, a.contents.provenance.scales[metric]).value for rows in (rows_a, rows_b)
+        )
+        totals += (
+            f" (with the declared rows, which the gate ignores: {scale.shown(whole_a)} and {scale.shown(whole_b)})"
+        )
     worse_by = scale.scaled(total_b - total_a if scale.better == "lower" else total_a - total_b)
     if worse_by <= max(margin, scale.scaled(rules_of(metric).least_gap)) + _ROUNDING:  # Machines differ by that much.
         yield True, f"{totals}: within the margin of {margin:g}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from harness.analysis.compare import SIGNIFICANCE, with_rows_left_out
+from harness.analysis.copies import count_copies, has_too_many_copies
 from harness.analysis.metric_names import scale_for
 from harness.analysis.significance import is_significant, paired_difference
 from harness.bundle.contents import Contents
@@ -19,8 +20,6 @@ from harness.bundle.standing import Scorer, scorer_of
 from harness.bundle.summary import is_ground_truth
 from harness.files import sha256_json
 from harness.records import Record
-
-_MOST_COPIES = 0.01  # Of a system's rows. A few are a fault of the system; more could be what earns its score.
 
 
 class RankedSystem(Record):
@@ -91,7 +90,9 @@ class _Entrant:
             "its prompts or other given audio differ": frozenset(
                 (row.id, kind, row.sound_of(kind)) for row in self.rows for kind in kinds
             ),
-            "it leaves out other rows": frozenset(row.id for row in self.rows if metric in row.excluded),
+            "it does not leave out the same rows as the ranked systems": frozenset(
+                row.id for row in self.rows if metric in row.excluded
+            ),
         }
 
     def estimate(self, metric: str, rows: Sequence[Row] | None = None) -> Estimate:
@@ -142,9 +143,19 @@ def _entrants(sources: Sequence[Source], set_name: str | None, language: str | N
     return entrants
 
 
-def _copies_of_given_audio(entrant: _Entrant, metric: str) -> int:
-    counted = (row for row in entrant.rows if row.counts_toward(metric))
-    return sum(any(flag.startswith(("same-as-", "contains-")) for flag in row.flags) for row in counted)
+def _copies_note(entrant: _Entrant, metric: str) -> str | None:
+    copies = count_copies(entrant.rows, metric)
+    return f"{copies:,} of its files copy the audio that it was given, or each other" if copies else None
+
+
+def _notes_on_entrant(entrant: _Entrant, metric: str) -> list[str]:
+    notes = [_copies_note(entrant, metric)]
+    with_excluded = entrant.cells[metric].value_with_excluded
+    if with_excluded is not None:
+        notes.append(
+            f"with the excluded rows, {entrant.source.contents.provenance.scales[metric].shown(with_excluded)}"
+        )
+    return [note for note in notes if note]
 
 
 def _why_never_ranked(entrant: _Entrant, metric: str) -> str | None:
@@ -160,14 +171,13 @@ def _why_never_ranked(entrant: _Entrant, metric: str) -> str | None:
         return "it is one shard of a run"
     if cell.excluded > cell.declared:
         return f"{cell.excluded - cell.declared:,} of its rows could not be scored"
-    copies = _copies_of_given_audio(entrant, metric)
-    if copies > _MOST_COPIES * cell.scored:
-        return f"{copies:,} of its files copy the audio that it was given"
+    if has_too_many_copies(entrant.rows, metric):
+        return _copies_note(entrant, metric)
     return None
 
 
 def _like_and_unlike(entrants: Sequence[_Entrant], metric: str) -> tuple[list[_Entrant], list[RankedSystem]]:
-    """The largest group of like systems is ranked. Of two as large, the one that leaves out fewer rows is."""
+    """One group of like systems is ranked. An entrant must not choose it by excluding a row and adding systems."""
     apart = []
     eligible = []
     for entrant in entrants:
@@ -179,9 +189,12 @@ def _like_and_unlike(entrants: Sequence[_Entrant], metric: str) -> tuple[list[_E
     if not groups:
         return [], apart
 
-    def preference(group: list[tuple[_Entrant, dict[str, Hashable]]]) -> tuple[int, int, int]:
+    def preference(group: list[tuple[_Entrant, dict[str, Hashable]]]) -> tuple[int, ...]:
         entrant, _ = group[0]
-        return len(group), -entrant.cells[metric].excluded, -len(entrant.scorer(metric).departures)
+        excluded = entrant.cells[metric].excluded
+        compares_on_every_row = len(group) > 1 and not excluded
+        bundles = len({member.source.bundle_id for member, _ in group})
+        return compares_on_every_row, bundles, len(group), -excluded, -len(entrant.scorer(metric).departures)
 
     chosen = max(groups, key=preference)
     _, shared = chosen[0]
@@ -214,22 +227,23 @@ def _board(entrants: Sequence[_Entrant], metric: str) -> Board:
         equals_the_last = place > 0 and entrant.cells[metric].value == like[place - 1].cells[metric].value
         rank = ranked[-1].rank if equals_the_last else place + 1
         other_cells = _cells_scored_alike(entrant, first, [name for name in names if name != metric])
-        copies = _copies_of_given_audio(entrant, metric)
-        notes = [f"{copies:,} of its files copy the audio that it was given"] if copies else []
+        notes = _notes_on_entrant(entrant, metric)
         ranked.append(
             entrant.listed(metric, rank=rank, is_tied_with_best=is_tied[place], other_cells=other_cells, notes=notes)
         )
     set_name = first.rows[0].set
     standing = first.source.contents.results.standing_of(set_name)
     # A standing also says where a recognised list was scored by another protocol than its own.
-    of_the_list = [line for line in standing.departures if standing.known_list and standing.known_list in line]
+    other_doubts = [line for line in standing.departures if standing.known_list and standing.known_list in line]
+    if provenance.imported and len(like) > 1:
+        other_doubts.append("nothing shows that one recogniser made every system's transcripts")
     return Board(
         set=set_name,
         known_list=standing.known_list,
         language=next(iter(first.cells.values())).language,
         utterances=len({row.id for row in first.rows}),
         scales=scales,
-        departures=[*first.scorer(metric).departures, *of_the_list] if like else [],
+        departures=[*first.scorer(metric).departures, *other_doubts] if like else [],
         pairs=pairs,
         untested_because=untested_because,
         ranked=ranked,
@@ -273,6 +287,10 @@ def verdict_of(board: Board) -> str:
     if len(board.ranked) == 1:
         return f"Only {best.name} could be ranked, so there is nothing to compare it with."
     leads = f"{best.name} has the {'lowest' if scale.better == 'lower' else 'highest'} {scale.title}"
+    equals = [each.name for each in board.ranked if each.rank == 1]
+    if len(equals) > 1:
+        names = ", ".join(equals) if len(equals) <= 3 else f"{len(equals)} systems"
+        return f"{names} share the {'lowest' if scale.better == 'lower' else 'highest'} {scale.title}."
     if board.untested_because:
         return f"{leads}, but {board.untested_because}."
     tied = [each.name for each in board.ranked[1:] if each.is_tied_with_best]
@@ -285,12 +303,14 @@ def notes_on(board: Board) -> list[str]:
     notes = []
     if board.pairs and not board.untested_because:
         notes.append(
-            f"* The best, or no gap from it was shown (p > {SIGNIFICANCE}, corrected for {board.pairs:,} pairs)."
+            f"* The best, or no gap from it was shown (p > {SIGNIFICANCE}, corrected for {board.pairs:,} pair(s))."
         )
     cell = board.ranked[0].cell if board.ranked else None
     if cell and cell.excluded:
         notes.append(f"The same utterances are excluded for every ranked system: {cell.excluded:,} rows of the best.")
     if board.departures:
         notes.append(f"Not comparable with published results: {'; '.join(board.departures)}.")
+    elif board.ranked and not board.known_list:
+        notes.append(f"This is an own list of {board.utterances:,} utterances, and no benchmark that we recognise.")
     notes += [f"{each.name}: {note}." for each in board.ranked for note in each.notes]
     return notes

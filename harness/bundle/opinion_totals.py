@@ -8,6 +8,7 @@ from harness.bundle.contents import Facts
 from harness.bundle.listening import KINDS, OPINION_RULE, OPINION_SCALES, ListeningTest, Opinion
 from harness.bundle.manifest import ExclusionIndex
 from harness.bundle.results import AVERAGE, Cell
+from harness.bundle.rules.copies import could_gain_by_copying
 from harness.bundle.rules.opinion import Vote, mean_opinion, opinion_interval
 from harness.bundle.rules.variance import NoInterval
 
@@ -42,6 +43,10 @@ def opinion_cells(facts: Facts) -> list[Cell]:
 
 def _cells_of(test: ListeningTest, facts: Facts) -> Iterator[Cell]:
     by_subject = _given_by_subject(test, ExclusionIndex(facts.manifest.exclude))
+    copied = defaultdict(set)
+    for row in facts.rows:
+        if could_gain_by_copying(row):
+            copied[row.set, row.system].add(row.id)
     for set_name in facts.rows_by_set():
         drawn = {each.language: each.rows for each in test.design.drawn if each.set == set_name}
         for against in (None, *facts.manifest.systems):
@@ -52,6 +57,9 @@ def _cells_of(test: ListeningTest, facts: Facts) -> Iterator[Cell]:
                 for language in [*sorted(drawn), AVERAGE] if len(drawn) > 1 else drawn:
                     own_drawn = drawn if language == AVERAGE else {language: drawn[language]}
                     figures = _figures([each for each in given if each.vote.language in own_drawn], own_drawn, test)
+                    rated = {each.vote.utterance for each in given if each.vote.language in own_drawn}
+                    copies = len(rated & copied.get((set_name, system), set()))
+                    figures["copies"] = min(copies, figures["scored"])
                     where = {"system": system, "against": against, "set": set_name, "language": language}
                     yield Cell(**where, metric=test.design.kind, **figures)
 

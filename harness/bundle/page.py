@@ -97,7 +97,7 @@ def _best_cells(contents: Contents) -> set[int]:
     columns: dict[tuple[str | None, str, str], dict[int, Cell]] = {}
     for place, cell in enumerate(contents.results.cells):
         if not summary.is_ground_truth(cell.system, contents):
-            columns.setdefault((cell.set, cell.language, cell.metric), {})[place] = cell
+            columns.setdefault((cell.set, cell.language, cell.metric), {})[place] = summary.as_contender(cell, contents)
     best: set[int] = set()
     for (_, _, metric), column in columns.items():
         best |= summary.best_of(column, contents.provenance.scales[metric])

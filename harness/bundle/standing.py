@@ -160,7 +160,10 @@ def scorer_of(rows: Sequence[Row], metrics: Sequence[str], provenance: Provenanc
     for metric in metrics:
         if provenance.plugins and metric in provenance.plugins:
             plugin = provenance.plugins[metric]
-            models[metric] = f"plugin@{plugin.sha256[:DIGEST_LENGTH]}"
+            scale = provenance.scales[metric]  # The same code with another direction or total is another metric.
+            models[metric] = (
+                f"plugin@{plugin.sha256[:DIGEST_LENGTH]}/{_short_digest(scale.model_dump(mode='json'))[:8]}"
+            )
             departures.append(f"{metric} comes from the plug-in {plugin.name}")
         elif metric in provenance.stated_metrics:
             models[metric] = "stated"

@@ -11,8 +11,9 @@ from harness.bundle.contents import Facts
 from harness.bundle.listening import OPINION_NOT_MEASURED, is_opinion
 from harness.bundle.origins import origins_text
 from harness.bundle.provenance import Provenance, Scale
-from harness.bundle.results import Cell, Coverage, Results, Standing
+from harness.bundle.results import AVERAGE, Cell, Coverage, Results, Standing
 from harness.bundle.rules import tables
+from harness.bundle.rules.copies import could_gain_by_copying
 
 LEFT_OUT_MARK = "†"
 COPIES_MARK = "‡"
@@ -105,6 +106,18 @@ def cell_note(cell: Cell, scale: Scale, digits: int | None = None) -> str:
 
 def is_ground_truth(system: str, facts: Facts) -> bool:
     return system == GROUND_TRUTH or facts.manifest.systems[system].recordings is not None
+
+
+def as_contender(cell: Cell, facts: Facts) -> Cell:
+    """The cell as `best_of` should weigh it. Identical takes do not bar it, and a stated score cannot be the best."""
+    if cell.metric in facts.provenance.stated_metrics:
+        return cell.model_copy(update={"value": None})
+    if not cell.copies:
+        return cell
+    own = (row for row in facts.rows if (row.system, row.set) == (cell.system, cell.set))
+    if any(could_gain_by_copying(row) and cell.language in (row.language, AVERAGE) for row in own):
+        return cell
+    return cell.model_copy(update={"copies": 0})
 
 
 def best_of(column: Mapping[Key, Cell], scale: Scale, digits: int | None = None) -> set[Key]:

@@ -22,6 +22,8 @@ def show_import(imported: Imported, out: Path, as_json: bool, verbose: bool = Fa
     if found.unchecked:
         say("This keeps the file from passing as checked:")
         say_wrapped(*(f"    {line}" for line in found.unchecked))
+    for standing in bundle.results.sets:
+        say_wrapped(f"List: {standing.known_list or 'own list, and no benchmark that we recognise'}.")
     say("")
     show_bundle(bundle, out, as_json, verbose)
 

@@ -40,7 +40,7 @@ def show_ranking(ranking: Ranking, page: Path | None, shows_signers: bool, as_js
             say("")
         say_wrapped(f"{board.title}: {verdict_of(board)}")
         if board.ranked:
-            say(*list(_ranked_table(board, shows_signers).lines())[1:])
+            say(*_ranked_table(board, shows_signers).lines())
         cells = [cell for each in board.ranked for cell in (each.cell, *each.other_cells) if cell]
         say_wrapped(*notes_on(board), *_meanings_of_marks(cells), *_apart_lines(board, shows_signers))
     if page is not None:
@@ -52,9 +52,9 @@ def _ranked_table(board: Board, shows_signers: bool) -> Table:
     header = ["Rank", "System", scale.heading, "95% interval", "Rows", *(other.heading for _, other in others)]
     rows = []
     for system in board.ranked:
-        mark = " *" if system.is_tied_with_best and board.pairs and not board.untested_because else ""
+        mark = "*" if system.is_tied_with_best and board.pairs and not board.untested_because else ""
         other_cells = {cell.metric: cell for cell in system.other_cells}
-        row = [str(system.rank), system.name + mark, _figure(system.cell, scale), interval_of(system.cell, scale)]
+        row = [mark + str(system.rank), system.name, _figure(system.cell, scale), interval_of(system.cell, scale)]
         row += [rows_scored(system.cell), *(_figure(other_cells.get(metric), other) for metric, other in others)]
         rows.append([*row, ", ".join(system.signers) or "none of your keys" if shows_signers else ""])
     return Table("", [*header, "Signed by"], rows)

@@ -37,6 +37,8 @@ def why_not_comparable(results: Results) -> str | None:
 def doubts_about(results: Results) -> list[str]:
     reasons = why_not_comparable(results)
     doubts = [f"Not comparable with published results: {reasons}."] if reasons else []
+    if not reasons and not all(standing.known_list for standing in results.sets):
+        doubts.append("The list is the author's own, and no benchmark that we recognise, whatever its name.")
     if copies := sum(standing.coverage.copies for standing in results.sets):
         doubts.append(f"{copies:,} of the scored files are copies of other files.")
     return doubts

@@ -90,7 +90,7 @@ def read_own_columns(path: Path, lines: Sequence[str], digest: str, given: Colum
         _require_a_likely_scale(path, score, found)
         if score.metric == WER:
             found.row_decimals = min(max(score.decimals, 2), 6)  # Past that, a tool may have used 32-bit floats.
-    found.notes.append("No total that its author printed was checked. The totals above are those of its rows.")
+    found.notes.append("No total that its author printed was checked. The totals shown are those of its rows.")
     if table.unread:
         found.notes.append(f"These parts of it were not read: {shown_names(table.unread)}.")
     return found

@@ -16,7 +16,7 @@ from harness.bundle.results import AVERAGE, Cell
 from harness.bundle.rows import Row, grouped
 from harness.bundle.rules import tables
 from harness.bundle.standing import Scorer, list_label, listed_in, recognised, scorer_of
-from harness.bundle.summary import LEFT_OUT_MARK, best_of, cell_marks, is_ground_truth
+from harness.bundle.summary import LEFT_OUT_MARK, as_contender, best_of, cell_marks, is_ground_truth
 from harness.errors import BadInput
 from harness.files import sha256_json
 from harness.report.generation import generation_runs, significant, speed_text
@@ -266,7 +266,11 @@ def _mark_the_best(columns: Sequence[Column], decimals: Mapping[str, int]) -> st
     contested = 0
     in_doubt = 0
     for column in columns:
-        systems = {line: cell for line, cell in column.cells.items() if line.kind == "system"}
+        systems = {
+            line: as_contender(cell, column.sides[line].contents)
+            for line, cell in column.cells.items()
+            if line.kind == "system"
+        }
         if len(systems) < 2 or column.scale.better is None:
             continue
         best = best_of(systems, column.scale, decimals[next(iter(systems.values())).metric])
@@ -279,7 +283,9 @@ def _mark_the_best(columns: Sequence[Column], decimals: Mapping[str, int]) -> st
     if in_doubt < contested:
         sentences.append("Bold is the best score in a column, whether or not the gap is significant.")
     if in_doubt:
-        sentences.append("A column has no bold where excluded rows or copies could decide which is best.")
+        sentences.append(
+            "A column has no bold where excluded rows, copies or stated scores could decide which is best."
+        )
     return " ".join(sentences)
 
 

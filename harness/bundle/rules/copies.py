@@ -18,6 +18,11 @@ def is_copy(row: Row) -> bool:
     return not COPY_FLAGS.isdisjoint(row.flags)
 
 
+def could_gain_by_copying(row: Row) -> bool:
+    """A system that ignores its seed repeats its takes, which cannot move a mean."""
+    return any(flag in COPY_FLAGS and flag != "identical-takes" for flag in row.flags)
+
+
 def copy_flags(rows: Sequence[Row], scoring_revision: int = SCORING_REVISION) -> list[set[str]]:
     """The flags that each row is due. The list's own recordings may repeat, and yet may not be its prompts."""
     generated = [row for row in rows if row.recording is None]
