@@ -32,7 +32,12 @@ _PRIVATE_FORMS = re.compile(
 )
 _PATH_START = r"(?:/|~[\w.-]*/|[A-Za-z]:[\\/]|\\\\)"
 _WHOLE_PATH = re.compile(rf"{_PATH_START}.+", re.DOTALL)
-_PATH_INSIDE = re.compile(rf"""(?:(?<=[\s=:,;"'(\[@])|(?<=^-\w)){_PATH_START}[^\s,;:"')\]]+""")
+_QUOTED_PATH = re.compile(rf"""(["'])({_PATH_START}(?:(?!\1).)+)\1""")
+# A folder's name may have spaces, so a path goes on over a few words if another separator follows them.
+_PATH_INSIDE = re.compile(
+    rf"""(?:(?<=[\s=:,;"'(\[@])|(?<=^-\w)){_PATH_START}[^\s,;:"')\]]+"""
+    r"""(?:(?: [^\s,;:"'/\\<-][^\s,;:"'/\\]*){1,4}[/\\][^\s,;:"')\]]*)*"""
+)
 _NAMED_VALUE = re.compile(r"""([\w.-]{1,100})(["']?\s*[=:]\s*["']?)([^\s,;"'&]+)""")
 
 
@@ -77,6 +82,7 @@ def public_text(text: str) -> str:
     if _WHOLE_PATH.fullmatch(text):
         text = _last_name(text)
     text = _PRIVATE_FORMS.sub(HIDDEN, text)
+    text = _QUOTED_PATH.sub(lambda match: f"{match[1]}{_last_name(match[2])}{match[1]}", text)
     text = _PATH_INSIDE.sub(lambda match: _last_name(match[0]), text)
     text = _NAMED_VALUE.sub(_hide_if_private, text)
     for name in _own_names():

@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 from harness import api
+from harness.privacy import public_text
 from tests.conftest import keep_rows, write_manifest
 from tests.support.forging import forged, with_score
 from tests.support.paths import ROOT
@@ -235,3 +236,18 @@ def test_a_forged_plugin_cannot_pass_for_a_builtin_metric(data, tmp_path):
 def test_the_container_says_why_it_takes_no_plugin(cli, data, tmp_path):
     options = ["--plugin", plugin(tmp_path, RECIPE), "--container"]
     assert "the image holds only" in cli("run", data / "paper.yaml", *options, "--out", tmp_path / "b", code=2).err
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "No such file: '/srv/Secret Project/next model/w.pt'",
+        "cannot open /srv/Secret Project/next model/w.pt today",
+        'cannot open "C:\\Secret Project\\a very long name of many words next model\\w.pt"',
+    ],
+)
+def test_a_path_with_spaces_is_hidden_whole(message):
+    public = public_text(message)
+    assert "<folder>/w.pt" in public
+    assert "Project" not in public
+    assert "model" not in public
