@@ -13,7 +13,8 @@ from harness.evaluation.request import Selection
 from harness.inputs.generated import read_generation
 from harness.locating.evaluation import open_evaluation
 from harness.progress import QUIET
-from tests.conftest import write_manifest
+from tests.conftest import keep_rows, write_manifest
+from tests.support import recordings
 from tests.support.bundles import failed_checks, resealed
 from tests.support.paths import SAMPLE
 
@@ -185,3 +186,15 @@ def test_compare_names_the_recorded_settings_that_differ(paper, bundle):
     api.generate(paper, paper.with_name("fewer"), python=speak, seed=7, options={"nfe": 4}, probe=False)
     other = api.run(paper, systems="ours=fewer", **SIM)
     assert api.compare(bundle, other).differs["generation, on the authors' word"] == ["nfe: 32 against 4"]
+
+
+def test_the_readmes_relative_folders_work_and_the_table_says_that_the_prompt_was_ignored(cli, data, monkeypatch):
+    keep_rows(data, "plain", "number")
+    monkeypatch.chdir(data.parent)
+    manifest = f"{data.name}/paper.yaml"
+    api.generate(manifest, "runs/ours", python=recordings.best_of_many)
+    options = ["--data", data.name, "--system", "ours=runs/ours"]
+    cli("run", manifest, *options, "--models", "small", "--metrics", "sim", "--out", "results")
+    cli("audit", "results", *options)
+    for form in ("latex", "methods"):
+        assert "The prompt had no effect on ours" in api.export("results", form)

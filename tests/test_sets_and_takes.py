@@ -107,6 +107,8 @@ def test_slips_are_named_before_any_work(cli, paper, tmp_path, empty_store, monk
     assert "would serve two sets" in error("--system", f"ours={tmp_path}/runs/easy/seed1")
     assert "have no folder" in error("--system", f"ours={tmp_path}/runs/{{set}}/step*", code=4)
     monkeypatch.chdir(tmp_path)
+    assert api.check(paper, systems="ours=runs/{set}/seed*").takes
+    (paper.parent / "runs").mkdir()
     assert f"you may mean {tmp_path}/runs/{{set}}/seed*" in error("--system", "ours=runs/{set}/seed*", code=4)
     (tmp_path / "runs" / "easy").rename(tmp_path / "runs" / "only-easy")
     assert "add: --sets easy" in error("--system", f"ours={tmp_path}/runs/only-{{set}}/seed*", code=4)

@@ -117,8 +117,10 @@ def _grouping_for(by: str, rows: Sequence[Row], provenance: Provenance) -> Calla
         if not any("prompt" in row.inputs or "source" in row.inputs for row in rows):
             raise BadInput("--by speaker needs a list with prompts or with a column speaker, and this one has neither.")
         return _by_voice
-    choices = shown_names(["length", "speaker", "language", FAILURE, *columns])
-    raise BadInput(f"--by {by}: the bundle's list has no such column. Give one of: {choices}.")
+    choices = shown_names(list(dict.fromkeys(["length", "speaker", "language", FAILURE, *columns])))
+    raise BadInput(
+        f"--by {by}: the bundle has no such column, and keeps none that holds a path. Give one of: {choices}."
+    )
 
 
 def _by_length(rows: Sequence[Row], provenance: Provenance) -> Grouping:

@@ -189,7 +189,10 @@ def parse_document(text: str, name: Path | str) -> dict[str, Any]:
         where = f", line {mark.line + 1}" if mark else ""
         raise BadInput(f"{name}{where}: not a valid manifest: {getattr(error, 'problem', error)}.") from None
     if not isinstance(document, dict):
-        raise BadInput(f"{name}: a manifest is YAML with the keys format, name, protocol, utterances and systems.")
+        raise BadInput(
+            f"{name}: a manifest is YAML with the keys format, name, protocol, utterances and systems. "
+            "To score a list with no manifest, use `score`."
+        )
     return document
 
 

@@ -13,7 +13,15 @@ from harness.inputs.data_folder import DataFolder, absolute
 from harness.inputs.manifests import ManifestFile, manifest_text, read_manifest
 from harness.inputs.system_folders import ID, SET, WILDCARD
 from harness.locating.each_system import expand_systems
-from harness.locating.systems import RECORDINGS, SYSTEM, at_home, folders_in_set, parse_system_folders, without_sets
+from harness.locating.systems import (
+    RECORDINGS,
+    SYSTEM,
+    at_home,
+    folders_in_set,
+    parse_system_folders,
+    start_of_given,
+    without_sets,
+)
 from harness.records import Record
 
 _EVERY_TAKE = "take-*"
@@ -66,6 +74,7 @@ def evaluation_of(
     text = file.text
     manifest = file.manifest
     given = parse_system_folders(as_list(systems))
+    start = start_of_given([folder for folders in given.values() for folder in folders], absolute(root))
     passed_over: list[str] = []
     by_pattern = {name: spec.takes for name, spec in manifest.systems.items() if SYSTEM in name}
     if given or sets or columns or by_pattern:
@@ -76,7 +85,7 @@ def evaluation_of(
             _keep_sets(document, split_names(sets) or [])
             left_out = manifest.sets.keys() - document["sets"].keys()
             given = {name: without_sets(folders, left_out) for name, folders in given.items()}
-        expanded = expand_systems(given or by_pattern, list(document.get("sets", {})), absolute(root))
+        expanded = expand_systems(given or by_pattern, list(document.get("sets", {})), start)
         passed_over = expanded.passed_over
         if given:
             given = expanded.systems
@@ -96,6 +105,7 @@ def evaluation_of(
         with_every_set=file.manifest if sets else None,
         given_folders=given,
         passed_over=passed_over,
+        given_from=None if start == absolute(root) else start,
     )
 
 

@@ -21,7 +21,7 @@ from harness.inputs.utterances import Entry, Utterance
 from harness.locating.by_content import FolderSearch, Hashes
 from harness.locating.listed import FilesByEntry
 from harness.locating.patterns import find_matches
-from harness.locating.systems import folders_in_set
+from harness.locating.systems import folders_in_set, start_of_given
 
 NOT_FOUND = Path(os.devnull, "not found")
 """The location of a file that has no place where it should lie."""
@@ -168,9 +168,10 @@ class RecordedFiles:
     def _takes_given_for(self, row: Row) -> tuple[list[Take], FolderSearch]:
         if (row.system, row.set) not in self._given_takes:
             entries = entries_of(self._rows_by_take[row.system, row.set, row.take])
+            start = start_of_given(self._given[row.system], self._data.root)
             takes = []
             for pattern in folders_in_set(self._given[row.system], row.set, self._bundle.manifest.sets):
-                takes += [match.take for match in find_matches(pattern, row.set, entries, self._data.root)]
+                takes += [match.take for match in find_matches(pattern, row.set, entries, start)]
             # A pattern that says which files of a folder are meant rules out the folder's other files.
             search = FolderSearch([take.folder for take in takes if take.name == ID], self._hashes)
             if len(takes) == 1 and journals_in(takes[0].folder):

@@ -1,7 +1,9 @@
 """The option --system: NAME=FOLDER, repeated for each take, or NAME=SET=FOLDER for one set's."""
 
+import itertools
 import os
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from harness.errors import BadInput
 
@@ -45,3 +47,16 @@ def folders_in_set(folders: Sequence[str], set_name: str | None, set_names: Coll
 def without_sets(folders: Sequence[str], set_names: Collection[str]) -> list[str]:
     prefixes = tuple(f"{name}=" for name in set_names)
     return [folder for folder in folders if not folder.startswith(prefixes)]
+
+
+def start_of_given(folders: Sequence[str], data: Path) -> Path:
+    """Where the command line's relative folders start: at the data folder, unless they are only in the current one."""
+    fixed_parts = []
+    for folder in folders:
+        set_name, equals, in_set = folder.partition("=")
+        pattern = in_set if equals and "/" not in set_name else folder
+        parts = itertools.takewhile(lambda part: "*" not in part and "{" not in part, Path(pattern).parts)
+        if not (pattern.startswith("@") or Path(pattern).is_absolute()):
+            fixed_parts.append(Path(*parts))
+    is_only_here = [part.is_dir() and not (data / part).exists() for part in fixed_parts]
+    return Path.cwd() if is_only_here and all(is_only_here) else data

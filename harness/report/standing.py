@@ -41,6 +41,16 @@ def lists_text(bundles: Iterable[Results]) -> str:
 
 
 def standing_sentence(bundle: Contents) -> str:
+    """It follows the numbers everywhere, so it also says where a system ignored the voice that it was given."""
+    origins = [origin for standing in bundle.results.sets for origin in standing.audio or ()]
+    deaf = [origin.system for origin in origins if origin.generated and "prompt" in origin.generated.without_effect]
+    if not deaf or "sim" not in bundle.provenance.scales:
+        return _comparability(bundle)
+    warning = f"The prompt had no effect on {joined(dict.fromkeys(deaf))}, so SIM does not measure voice cloning there."
+    return f"{_comparability(bundle)} {warning}"
+
+
+def _comparability(bundle: Contents) -> str:
     """What the numbers can be compared with, and why."""
     results = bundle.results
     reasons = [*_scorer_reasons(bundle.provenance, results), *_coverage_reasons(results)]

@@ -146,7 +146,13 @@ class Evaluator:
         compose = self._protocol.official_setting("list.accents") == "composed"
         try:
             utterance = make_utterance(fields, None, self._protocol.languages, compose)
-            files = {kind: in_memory.add(f"{name}/{kind}", audio) for kind, audio in given.items() if audio is not None}
         except ValueError as cause:
             raise BadInput(f"Sample {name}: {cause}.") from None
+        files = {}
+        for kind, audio in given.items():
+            try:
+                if audio is not None:
+                    files[kind] = in_memory.add(f"{name}/{kind}", audio)
+            except ValueError as cause:
+                raise BadInput(f"Sample {name}{'' if kind == 'audio' else f', its {kind}'}: {cause}.") from None
         return with_lossy_copies_marked(UnscoredRow("samples", utterance, files))

@@ -53,6 +53,8 @@ def rank(
     ordered = [name for each in every for name in each.provenance.metrics if each.provenance.scales[name].better]
     if not ordered:
         raise BadInput("There is nothing to rank by: no metric of these bundles has a better and a worse direction.")
+    if metric and metric not in ordered and any(metric in each.provenance.metrics for each in every):
+        raise BadInput(f"--metric {metric} has no better and worse direction, so it gives no order.")
     metric = _one_of("--metric", metric_named(metric or ordered[0], ordered), ordered)
     if set is not None:
         _one_of("--set", set, [name for each in every for name in each.manifest.sets])

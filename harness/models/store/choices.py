@@ -85,6 +85,8 @@ def parse_choices(written: Iterable[str]) -> dict[str, ModelChoice]:
     for text in written:
         role, _, model = text.partition("=")
         name, at, path = model.partition("@")
+        if text in ("small", "official"):
+            raise BadInput(f"--model {text}: did you mean --models {text}? --model names one model, as ROLE=NAME.")
         if not (role and name) or (at and not path) or role in choices:
             raise BadInput(
                 f"--model {text}: give each role once, as ROLE=NAME, ROLE=NAME@PATH or ROLE=hf:OWNER/NAME, "
