@@ -1,6 +1,6 @@
 import os
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # These libraries report on their use unless told not to, and read the variable once, as they are imported.
 # onnxruntime also writes a device ID under ~/.cache/Microsoft at that moment, before its Python switch can be called.
