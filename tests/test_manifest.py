@@ -86,9 +86,9 @@ def test_any_text_is_read_or_refused(start, rest):
         assert parse_manifest(manifest_text(parse_document(start + rest, "")), "again") == manifest
 
 
-def test_shipped_manifests_are_valid_and_cover_every_protocol():
+def test_shipped_manifests_are_valid_and_cover_every_benchmark():
     manifests = [read_manifest(name).manifest for name in shipped_manifests()]
-    assert {manifest.protocol for manifest in manifests} == set(latest_revisions(PROTOCOLS))
+    assert {manifest.protocol for manifest in manifests} == set(latest_revisions(PROTOCOLS)) - {"general"}
     assert not [fault for manifest in manifests for fault in claim_faults(manifest)]
     assert {m.name: m.rows for m in manifests if m.protocol == "seed-tts" and not m.sets} == {
         "librispeech-pc": 1127,

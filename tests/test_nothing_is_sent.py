@@ -13,7 +13,8 @@ from harness.metrics import METRICS
 clip = soundfile.read(sys.argv[1])
 text = "Please return the keys before you leave."
 sample = api.Sample(clip, text, "en", prompt=clip, source=clip, source_text="Return the keys.", reference=clip)
-for protocol, metrics in (("seed-tts", list(METRICS)), ("cv3", ["wer"])):
+every = [name for name in METRICS if name not in ("edit_accuracy", "no_edit_wer")]  # These only read WER's transcript.
+for protocol, metrics in (("seed-tts", every), ("cv3", ["wer"])):
     with api.Evaluator(protocol, models="small", metrics=metrics, model=sys.argv[2:]) as evaluator:
         (row,) = evaluator.score_arrays([sample]).rows
     assert sorted(row.scores) == sorted(metrics), row.excluded

@@ -12,6 +12,7 @@ class Later:
         self.folder = folder
         for name in ("harness", "pinned_models", "tests/support"):
             shutil.copytree(ROOT / name, folder / name)
+        (folder / "tests" / "__init__.py").touch()  # Or the checkout's own package would be imported.
 
     def replace(self, name, old, new):
         text = (self.folder / name).read_text("utf-8")
