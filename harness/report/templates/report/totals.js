@@ -66,7 +66,7 @@ function blocksOf(figures, layout, pixels) {
   const valuePixels = figures.some(({ cell }) => cell.deviation !== undefined) ? 125 : 76;
   const intervalPixels = figures.some(({ cell }) => cell.low !== null) ? 115 : 0;
   const isBeside = pixels >= LEAST_PIXELS_FOR_INTERVALS_BESIDE;
-  const columnPixels = isBeside ? valuePixels + intervalPixels - 20 : Math.max(valuePixels, intervalPixels);
+  const columnPixels = Math.max(valuePixels, isBeside ? valuePixels + intervalPixels - 20 : intervalPixels);
   const room = Math.max(1, Math.floor((pixels - labelPixels) / columnPixels));
   const blocks = [];
   for (const own of groupedBy(figures, (figure) => figure[layout.across]).values()) {
