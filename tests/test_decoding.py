@@ -1,6 +1,5 @@
 """Decoding in slots, on a seeded Whisper so small that many orders and lengths can be tried."""
 
-import copy
 import random
 
 import pytest
@@ -8,6 +7,7 @@ import torch
 from transformers import WhisperConfig, WhisperForConditionalGeneration
 
 from harness.models.whisper.decoder import DecoderLayers, TokenChooser
+from harness.models.whisper.network import Network, Sizes
 from harness.models.whisper.slots import Decoder, Decoding, Slots
 
 END, NEVER, NOT_FIRST, LIMIT, FRAMES, WIDTH = 1, [2, 3], [1, *range(4, 30)], 80, 6, 16
@@ -48,7 +48,8 @@ def clips(network):
 
 
 def decoder_of(network, device="cpu"):
-    network = copy.deepcopy(network)
+    weights, network = network.state_dict(), Network(Sizes.model_validate(network.config.to_dict()))
+    network.requires_grad_(False).load_state_dict(weights)
     chooser = TokenChooser(network, {"suppress_tokens": NEVER, "begin_suppress_tokens": NOT_FIRST})
     return Decoder(DecoderLayers(network.model.decoder).to(device), chooser.to(device), FRAMES, END, LIMIT)
 
