@@ -161,6 +161,7 @@ def test_every_metric_is_scored_in_the_image_and_audited_in_and_outside_it(tag, 
 
 @with_engine
 @pytest.mark.parametrize("name", LAYOUTS)
+@pytest.mark.slow
 def test_each_further_benchmark_runs_in_the_image(tag, cli, tmp_path, name):
     data = LAYOUTS[name](tmp_path / "data")
     outputs = shutil.move(data.parent / ("results" if name == "cv3" else "outputs"), tmp_path / "elsewhere")

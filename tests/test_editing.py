@@ -139,7 +139,7 @@ def test_transcribe_hears_past_30_seconds_and_its_fallback_is_seeded():
     assert first[1].transcript == second[0].transcript
 
 
-@pytest.mark.parametrize("protocol", ["lemas-edit", "librispeech-edit"])
+@pytest.mark.parametrize("protocol", ["lemas-edit", pytest.param("librispeech-edit", marks=pytest.mark.slow)])
 def test_real_edits_run_end_to_end(cli, tmp_path, protocol):
     listed = api.prepare("lemas-edit", tmp_path / "data", folder=shared("lemas-demo"))
     rows = [json.loads(line) for line in listed.read_text("utf-8").splitlines()]

@@ -82,6 +82,7 @@ def test_an_interrupt_that_lands_in_a_finaliser_still_stops_the_command():
     assert (done.returncode, b"Traceback" in done.stderr) == (130, False)
 
 
+@pytest.mark.slow
 def test_a_run_killed_five_times_ends_with_the_same_rows(job, fresh_home, tmp_path):
     out, before = tmp_path / "b", 0
     moments = [
@@ -135,6 +136,7 @@ def test_one_process_for_each_device_and_a_lost_one_is_made_up_for(job, fresh_ho
     assert_same_rows(api.load(tmp_path / "b").rows, job.bundle.rows)
 
 
+@pytest.mark.slow
 def test_a_two_node_ray_cluster_that_is_busy_and_then_loses_a_worker(job, fresh_home, tmp_path):
     # Ray probes cloud metadata addresses when it starts, so it only ever starts with nothing but loopback.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")

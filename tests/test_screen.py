@@ -19,6 +19,7 @@ from tests.support.paths import ROOT
 KEPT = ("plain", "number", "narrowband", "quotes")
 
 
+@pytest.mark.slow
 def test_a_hidden_failure_outside_the_sample_is_found_by_the_recorded_model(cli, data, tmp_path):
     keep_rows(data, "narrowband", "number")
     samples, rate = soundfile.read(data / "generated" / "number.wav")

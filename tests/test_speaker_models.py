@@ -44,6 +44,7 @@ def test_embeddings_match_known_answers_in_padded_batches(checkpoint):
             assert np.linalg.norm(output["embedding"] - expected[name]) < 1e-3 * np.linalg.norm(expected[name]), name
 
 
+@pytest.mark.slow
 def test_split_products_move_no_sim_by_a_hundred_thousandth(checkpoint):
     from harness.models.networks.wavlm_ecapa import WavLMEcapa
 

@@ -57,6 +57,7 @@ def test_lemas_known_answers_with_tiny(lemas_demo):
     assert_lemas_known_answers(lemas_demo.bundle, "whisper-tiny")
 
 
+@pytest.mark.slow
 def test_lemas_known_answers_with_small(lemas_demo):
     systems = [f"{name}={name}" for name in known("lemas-demo.json")["whisper-small"]]
     options = {"models": "small", "metrics": ["wer"], "model": ["asr=whisper-small"]}
