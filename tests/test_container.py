@@ -135,6 +135,7 @@ def test_a_changed_file_in_the_image_stops_the_run(tag, cli, data, monkeypatch, 
 
 
 @with_engine
+@pytest.mark.slow
 def test_every_metric_is_scored_in_the_image_and_audited_in_and_outside_it(tag, cli, data, tmp_path):
     metrics = "wer,sim,dnsmos,wdtw,pitch_std,pitch_dtw,energy_mae"
     if (SHARED_DATA / "mosnet").exists():

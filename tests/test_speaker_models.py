@@ -33,6 +33,7 @@ def test_sim_known_answers(checkpoint):
     assert str(checkpoint.parent).encode() not in b"".join(bundle.files.values())
 
 
+@pytest.mark.slow
 def test_embeddings_match_known_answers_in_padded_batches(checkpoint):
     from harness.models.networks.wavlm_ecapa import WavLMEcapa
 

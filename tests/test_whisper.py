@@ -31,6 +31,7 @@ def test_english_known_answers_with_tiny(scored):
     assert scored.bundle.value("wer") == pytest.approx(0.3525)
 
 
+@pytest.mark.slow
 def test_english_known_answers_with_small():
     bundle = api.score(
         SAMPLE / "meta.lst", SAMPLE / "generated", language="en", metrics=["wer"], model=["asr=whisper-small"]
