@@ -38,7 +38,7 @@ KINDS = {
 
 Tokens = Sequence[str]
 
-_SILENT_FLAGS = frozenset({"silent-audio", "no-speech-audio"})
+NO_SPEECH_FLAGS = frozenset({"silent-audio", "no-speech-audio"})
 _PROMPT_FLAGS = frozenset({"same-as-prompt", "contains-prompt"})
 _PAUSE_FLAGS = frozenset({"padded-audio", "long-pause-audio"})
 
@@ -60,7 +60,7 @@ def kind_of_failure(row: Row, provenance: Provenance) -> str | None:
     rules = provenance.languages[row.language]
     if row.transcript is None or WER not in row.scores or rules.text_rules not in TEXT_RULES:
         return None
-    if not _SILENT_FLAGS.isdisjoint(row.flags):
+    if not NO_SPEECH_FLAGS.isdisjoint(row.flags):
         return NO_SPEECH
     if not _PROMPT_FLAGS.isdisjoint(row.flags):
         return LEAKED_PROMPT
